@@ -1,0 +1,1 @@
+"""Public data sets and users' tables, in and out."""

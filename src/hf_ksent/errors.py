@@ -1,0 +1,27 @@
+"""The error that bad input raises."""
+
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+from collections.abc import Iterable
+
+
+class KsentError(ValueError):
+    """Something the user can mend. The message is one line that names the cause and the remedy."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise KsentError(
+            f'This needs {module}, which is not installed. In the hf_ksent checkout, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest choice, or else all of them."""
+    choices = list(choices)
+    nearest = get_close_matches(wrong, choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."

@@ -1,0 +1,184 @@
+"""What every architecture has in common: the config, the encoder's interface, the head and the loss."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import torch
+from huggingface_hub.dataclasses import strict
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers import PreTrainedConfig, PreTrainedModel
+from transformers.modeling_outputs import SequenceClassifierOutput
+from transformers.utils import ModelOutput
+
+FORMAT_VERSION = 1
+
+
+@strict
+class KsentConfig(PreTrainedConfig):
+    """`max_norm` caps the L2 norm of each class's output weights while training (Kim 2014)."""
+
+    format_version: int = FORMAT_VERSION
+    vocab_size: int = 8000
+    pad_token_id: int = 0
+    dropout: float | int = 0.5
+    max_norm: float | int | None = None
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        # Before any field is parsed, since a newer format may have changed them.
+        version = config_dict.get("format_version", FORMAT_VERSION)
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ValueError(
+                f"This model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
+                "upgrade hf_ksent."
+            )
+        return super().from_dict(config_dict, **kwargs)
+
+    def validate_sizes(self) -> None:
+        for name, value in vars(self).items():
+            if name.endswith(("_size", "_sizes", "filters", "_layers", "_buckets")) and value is not None:
+                numbers = value if isinstance(value, list | tuple) else [value]
+                if any(number < 1 for number in numbers):
+                    raise ValueError(f"{name} is {value}: use positive numbers.")
+            if name.endswith("dropout") and not 0 <= value < 1:
+                raise ValueError(f"{name} is {value}: use a rate from 0 up to, but not including, 1.")
+
+
+class Encoded(NamedTuple):
+    states: Tensor  # (batch, positions, hidden)
+    pooled: Tensor  # (batch, output_size)
+    attention: Tensor | None = None  # (batch, tokens): sums to one, zero on padding
+
+
+@dataclass
+class KsentModelOutput(ModelOutput):
+    last_hidden_state: Tensor | None = None
+    pooler_output: Tensor | None = None
+    attentions: tuple[Tensor, ...] | None = None
+
+
+def real_tokens(input_ids: Tensor, attention_mask: Tensor | None, pad_token_id: int) -> Tensor:
+    return input_ids != pad_token_id if attention_mask is None else attention_mask.bool()
+
+
+class KsentPreTrainedModel(PreTrainedModel):
+    base_model_prefix = "encoder"
+    accepts_loss_kwargs = False  # or Trainer skips loss scaling under gradient accumulation
+
+    def _init_weights(self, module: nn.Module) -> None:
+        # PyTorch's own schemes: the inherited N(0, 0.02) suits transformers, and skips GRUs and bare parameters.
+        if hasattr(module, "reset_parameters"):
+            module.reset_parameters()
+
+    def frozen_modules(self) -> list[nn.Module]:
+        """The parts that the config keeps out of training."""
+        return []
+
+    def post_init(self) -> None:
+        super().post_init()
+        self._freeze()
+
+    def _freeze(self) -> None:
+        for module in self.base_model.frozen_modules():
+            module.requires_grad_(False)
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(*args, **kwargs)
+        (loaded[0] if isinstance(loaded, tuple) else loaded)._freeze()  # loading makes every parameter trainable
+        return loaded
+
+    def set_vocabulary(self, tokens: list[str]) -> Self:
+        """Tell the parts that read characters how each token id is spelt. Call it once on a new model."""
+        for module in self.modules():
+            if hasattr(module, "spell"):
+                module.spell(tokens)
+        return self
+
+    def per_token_tensors(self) -> list[Tensor]:
+        """Tensors with a row for each token id, other than the input embeddings."""
+        return []
+
+    def _resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        embeddings = super()._resize_token_embeddings(*args, **kwargs)
+        for tensor in self.base_model.per_token_tensors():
+            resized = tensor.new_zeros(embeddings.num_embeddings, *tensor.shape[1:])
+            resized[: len(tensor)] = tensor.data[: len(resized)]
+            tensor.data = resized
+        return embeddings
+
+
+class KsentModel(KsentPreTrainedModel):
+    """An encoder in two steps, so that an explanation can work on the embeddings between them."""
+
+    output_size: int
+    has_attention = False
+    _input_embed_layer = "embeddings"
+
+    def embed(self, input_ids: Tensor) -> Tensor:
+        """(batch, tokens) -> (batch, tokens, embedding), each token on its own. Zeros stand for no token."""
+        return self.embeddings(input_ids)
+
+    def encode(self, embeddings: Tensor, input_ids: Tensor, mask: Tensor) -> Encoded:
+        raise NotImplementedError
+
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor | None = None, output_attentions: bool | None = None, **_: Any
+    ) -> KsentModelOutput:
+        mask = real_tokens(input_ids, attention_mask, self.config.pad_token_id)
+        states, pooled, attention = self.encode(self.embed(input_ids), input_ids, mask)
+        wanted = self.config.output_attentions if output_attentions is None else output_attentions
+        return KsentModelOutput(states, pooled, (attention,) if wanted and attention is not None else None)
+
+
+def classification_loss(logits: Tensor, labels: Tensor, problem_type: str, weights: Tensor | None = None) -> Tensor:
+    """Single-label `labels` are class ids (batch,) or probabilities (batch, labels). `weights` are per label."""
+    logits = logits.float()
+    if problem_type == "regression":
+        return F.mse_loss(logits, labels.to(logits).view_as(logits))
+    if problem_type == "multi_label_classification":
+        return F.binary_cross_entropy_with_logits(logits, labels.to(logits), pos_weight=weights)
+    return F.cross_entropy(logits, labels if labels.is_floating_point() else labels.view(-1), weight=weights)
+
+
+class KsentForSequenceClassification(KsentPreTrainedModel):
+    """Any encoder, then dropout and one linear layer."""
+
+    encoder_class: ClassVar[type[KsentModel]]
+
+    def __init__(self, config: KsentConfig) -> None:
+        super().__init__(config)
+        self.encoder = self.encoder_class(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.classifier = nn.Linear(self.encoder.output_size, config.num_labels)
+        self.post_init()
+
+    def embed(self, input_ids: Tensor) -> Tensor:
+        return self.encoder.embed(input_ids)
+
+    def classify(self, embeddings: Tensor, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """The logits (batch, labels) of what `embed` returned, or of a changed copy."""
+        return self.classifier(self.dropout(self.encoder.encode(embeddings, input_ids, attention_mask.bool()).pooled))
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        output_attentions: bool | None = None,
+        **_: Any,
+    ) -> SequenceClassifierOutput:
+        if self.training and self.config.max_norm:  # here, so that it holds in any training loop
+            self.classifier.weight.data.renorm_(p=2, dim=0, maxnorm=self.config.max_norm)
+        encoded = self.encoder(input_ids, attention_mask, output_attentions)
+        logits = self.classifier(self.dropout(encoded.pooler_output))
+        loss = None if labels is None else classification_loss(logits, labels, self._problem_type(labels))
+        return SequenceClassifierOutput(loss=loss, logits=logits, attentions=encoded.attentions)
+
+    def _problem_type(self, labels: Tensor) -> str:
+        """The config's problem type, which the first labels settle if it has none, as in transformers."""
+        if self.config.problem_type is None:
+            kind = "multi_label_classification" if labels.is_floating_point() else "single_label_classification"
+            self.config.problem_type = "regression" if self.config.num_labels == 1 else kind
+        return self.config.problem_type

@@ -1,0 +1,114 @@
+"""The one tokenizer class. What it does with a text is in its tokenizer.json; `vocabularies` trains those."""
+
+import unicodedata
+from functools import cache
+from typing import Any
+
+from transformers import BatchEncoding, TokenizersBackend
+
+PAD, UNKNOWN, END = SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[END]")
+
+Span = tuple[int, int]
+
+
+@cache
+def _kiwi() -> Any:
+    try:
+        from kiwipiepy import Kiwi
+    except ImportError as error:
+        raise ValueError("This tokenizer reads morphemes, which needs Kiwi. Run: pip install kiwipiepy") from error
+    return Kiwi()
+
+
+def _continues_character(character: str) -> bool:
+    """Whether NFC may merge this into the character before it: a vowel or final jamo, or a combining mark."""
+    return "\u1160" <= character <= "\u11ff" or unicodedata.combining(character) > 0
+
+
+def _character_starts(text: str) -> list[int]:
+    """For each character of NFC(text), where it starts in `text`; then the text's length."""
+    if unicodedata.is_normalized("NFC", text):
+        return list(range(len(text) + 1))
+    cuts = [index for index, character in enumerate(text) if index == 0 or not _continues_character(character)]
+    starts = []
+    for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True):
+        composed = len(unicodedata.normalize("NFC", text[start:end]))
+        starts += [start] + [max(start, end - rest) for rest in range(composed - 1, 0, -1)]
+    return [*starts, len(text)]
+
+
+def split_morphemes(texts: list[str]) -> list[list[tuple[str, Span]]]:
+    """Kiwi's morphemes and their spans, which may overlap (봤 is 보 + 었)."""
+    analyses = _kiwi().tokenize([unicodedata.normalize("NFC", text) for text in texts])
+    split = []
+    for text, morphemes in zip(texts, analyses, strict=True):
+        starts = _character_starts(text)
+        last = len(starts) - 1
+        split.append([(m.form, (starts[min(m.start, last)], starts[min(m.end, last)])) for m in morphemes])
+    return split
+
+
+def _whole_characters(text: str, spans: list[Span]) -> list[Span]:
+    """Under an NFC normalizer a span of decomposed text stops at its last syllable's first jamo. Extend it."""
+    if unicodedata.is_normalized("NFC", text):
+        return spans
+    extended = []
+    for (start, end), (next_start, _) in zip(spans, [*spans[1:], (0, 0)], strict=True):
+        while start < end < len(text) and end != next_start and _continues_character(text[end]):
+            end += 1
+        extended.append((start, end))
+    return extended
+
+
+class KsentTokenizer(TokenizersBackend):
+    """Ends each text with [END], so none is empty, and cuts it at `model_max_length` unless told otherwise.
+
+    It defines no `__init__`: with one, transformers would rebuild it as a bare BPE on loading.
+    """
+
+    model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
+
+    @property
+    def kind(self) -> str:
+        return self.init_kwargs.get("kind", "bpe")
+
+    def __call__(self, *args: Any, truncation: Any = None, **kwargs: Any) -> BatchEncoding:
+        return super().__call__(*args, truncation=True if truncation is None else truncation, **kwargs)
+
+    def _encode_plus(self, text: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
+        if kwargs.get("is_split_into_words"):
+            return super()._encode_plus(text, *args, **kwargs)
+        texts = [text] if isinstance(text, str) else list(text)
+        morphemes = None
+        if self.kind == "morpheme" and texts:  # a Python pre-tokenizer cannot be saved, so split first
+            morphemes = split_morphemes(texts)
+            forms = [[form for form, _ in row] for row in morphemes]
+            text, kwargs = (forms[0] if isinstance(text, str) else forms), {**kwargs, "is_split_into_words": True}
+        encoded = super()._encode_plus(text, *args, **kwargs)
+
+        if "offset_mapping" in encoded:
+            offsets = encoded["offset_mapping"]
+            spans = []
+            for row, encoding in enumerate(encoded.encodings):
+                source = int(encoded["overflow_to_sample_mapping"][row]) if len(encoded.encodings) > len(texts) else row
+                if morphemes is None:
+                    spans.append(_whole_characters(texts[source], encoding.offsets))
+                else:
+                    spans.append([(0, 0) if word is None else morphemes[source][word][1] for word in encoding.word_ids])
+            if isinstance(offsets, list):
+                encoded["offset_mapping"] = spans[0] if offsets and isinstance(offsets[0], tuple) else spans
+            else:
+                encoded.update(BatchEncoding({"offset_mapping": spans}, tensor_type=kwargs["return_tensors"]))
+        return encoded
+
+    def token_ids(self, texts: list[str]) -> list[list[int]]:
+        """The `input_ids` of each text, unpadded, several times faster than a call."""
+        if self.kind == "morpheme":
+            return self(texts)["input_ids"] if texts else []
+        backend = self.backend_tokenizer
+        backend.no_padding()
+        backend.enable_truncation(self.model_max_length)
+        return [encoding.ids for encoding in backend.encode_batch_fast(texts)]
+
+    def tokens_by_id(self) -> list[str]:
+        return self.convert_ids_to_tokens(list(range(len(self))))

@@ -1,0 +1,197 @@
+"""A recipe: the YAML file that says how to make a model. docs/recipes.md describes each key."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from hf_ksent.datasets.examples import LabelOptions
+from hf_ksent.errors import KsentError, suggest
+from hf_ksent.tokenization.vocabularies import Kind
+
+RECIPES_FOLDER = Path(__file__).parent / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+VectorMethod = Literal["skip-gram", "cbow", "fasttext"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"there is no key '{key}'. {suggest(str(key), cls.model_fields)}")
+        return values
+
+
+class Data(Section):
+    text_column: str | None = None
+    label_column: str | None = None
+    sheet: str | None = None
+    labels: Literal["auto", "classes", "stars", "multi-label", "regression"] = "auto"
+    star_threshold: float | None = None
+    validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    split_seed: NonNegativeInt = 0
+    max_rows: PositiveInt | None = None
+    raw: bool = False
+    raw_per_rating: NonNegativeInt | None = None
+    other_domains: NonNegativeInt = 0
+
+    def label_options(self) -> LabelOptions:
+        return LabelOptions(self.text_column, self.label_column, self.sheet, self.labels, self.star_threshold)
+
+
+class Tokenizer(Section):
+    kind: Kind = "bpe"
+    vocab_size: Annotated[int, Field(ge=4)] = 8000
+    min_frequency: PositiveInt = 1
+    max_length: Annotated[int, Field(ge=2)] = 1024
+    lowercase: bool = True
+
+
+class Vectors(Section):
+    method: VectorMethod = "skip-gram"
+    file: str | None = None
+    window: PositiveInt = 5
+    epochs: PositiveInt = 5
+    workers: PositiveInt = 1  # more are faster, but not reproducible
+    words: bool = True
+    bigrams: bool = False
+
+
+class Augment(Section):
+    spaces: Share = 0
+    typos: Share = 0
+    joined: Annotated[float, Field(ge=0)] = 0
+    thesaurus: str | None = None
+    synonyms: Share = 0.5
+
+
+class Distill(Section):
+    teacher: str
+    text: str | None = None
+    weight: Share = 0.8
+    temperature: PositiveFloat = 1
+
+
+class Training(Section):
+    optimizer: Literal["adamw", "muon", "adadelta", "sgd"] = "adamw"
+    learning_rate: PositiveFloat = 1e-3
+    pretrained_rate_scale: PositiveFloat = 1
+    weight_decay: Annotated[float, Field(ge=0)] = 0
+    schedule: Literal["linear", "constant", "halving"] = "linear"
+    warmup: Annotated[float, Field(ge=0, lt=1)] = 0
+    clip_norm: Annotated[float, Field(ge=0)] = 1
+    batch_size: PositiveInt = 64
+    group_by_length: bool = True
+    epochs: PositiveFloat = 3
+    min_steps: NonNegativeInt = 0
+    max_steps: PositiveInt | None = None
+    precision: Literal["fp32", "bf16", "fp16", "auto"] = "fp32"
+    balance: Share = 0
+    checks_per_epoch: PositiveInt = 1
+    select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
+    patience: PositiveInt = 3
+    calibration: Literal["temperature", "temperature-and-bias", "none"] = "temperature"
+    storage: Literal["fp32", "fp16"] = "fp32"
+
+
+class Recipe(Section):
+    name: str = "custom"
+    architecture: str | None = None
+    init: str | None = None
+    bilm: str | None = None
+    seed: NonNegativeInt = 0
+    model: dict[str, Any] = {}
+    tokenizer: Tokenizer = Tokenizer()
+    vectors: Vectors | None = None
+    data: Data = Data()
+    augment: Augment = Augment()
+    distill: Distill | None = None
+    training: Training = Training()
+
+    @model_validator(mode="after")
+    def _has_a_starting_point(self) -> Self:
+        if not (self.architecture or self.init):
+            raise ValueError("give an architecture to train, or a model to start from (--init).")
+        return self
+
+    @property
+    def is_language_model(self) -> bool:
+        return self.architecture == "bilm"
+
+
+def recipe_names() -> list[str]:
+    return sorted(
+        path.relative_to(RECIPES_FOLDER).with_suffix("").as_posix() for path in RECIPES_FOLDER.rglob("*.yaml")
+    )
+
+
+def _parse(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise KsentError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if nested else value
+    return merged
+
+
+def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
+    path = RECIPES_FOLDER / f"{source}.yaml" if source in recipe_names() else Path(source)
+    if not path.is_file():
+        raise KsentError(f"'{source}' is neither a built-in recipe nor a file. {suggest(source, recipe_names())}")
+    if source in children:
+        raise KsentError(f"The recipe {source} extends itself. Remove one of the 'extends' keys.")
+    values = _parse(path.read_bytes(), source)
+    if not isinstance(values, dict):
+        raise KsentError(f"{source} is not a recipe: write 'key: value' lines, as in docs/recipes.md.")
+    parent = values.pop("extends", None)
+    if parent is None:
+        return values
+    parent = str(parent) if parent in recipe_names() else str((path.parent / str(parent)).resolve())
+    return _merge(_read(parent, (*children, source)), values)
+
+
+def _parse_override(override: str) -> dict[str, Any]:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise KsentError(f"'{override}' is not KEY=VALUE. Write it as in training.epochs=2.")
+    value = _parse(text, f"The value of {key}")
+    for part in reversed(key.strip().split(".")):
+        value = {part: value}
+    return value
+
+
+def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> Recipe:
+    """Read a built-in recipe or a YAML file, then apply overrides: "training.epochs=2", or nested dictionaries."""
+    values = {**_read(source), "name": source if source in recipe_names() else Path(source).name}
+    for override in overrides:
+        values = _merge(values, _parse_override(override) if isinstance(override, str) else override)
+    try:
+        return Recipe.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = f"at {'.'.join(map(str, first['loc']))}" if first["loc"] else "at its top level"
+        given = "" if first["type"] in ("value_error", "missing") else f", not {first['input']!r}."
+        message = first["msg"].removeprefix("Value error, ")
+        raise KsentError(f"In the recipe {source}, {place}: {message}{given}") from error

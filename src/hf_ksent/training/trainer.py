@@ -1,0 +1,186 @@
+"""transformers' Trainer, set up from a recipe."""
+
+import json
+import logging
+import math
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sklearn.metrics import f1_score
+from torch import Tensor, nn
+from transformers import (
+    EarlyStoppingCallback,
+    EvalPrediction,
+    PrinterCallback,
+    ProgressCallback,
+    Trainer,
+    TrainerCallback,
+    TrainingArguments,
+)
+
+from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION
+from hf_ksent.errors import KsentError
+from hf_ksent.modeling.base import classification_loss
+from hf_ksent.training.batches import EpochOrder, Rows, collate
+from hf_ksent.training.optimizers import build_optimizer, build_schedule
+from hf_ksent.training.recipe import Recipe, Training
+
+logger = logging.getLogger(__name__)
+
+DAY_IN_SECONDS = 86_400  # how long the other processes may wait while the main one prepares
+MIN_STEPS_BETWEEN_CHECKS = 10
+
+
+def process_arguments() -> dict[str, Any]:
+    """Without these, a launch on CPUs runs unconnected copies of the job."""
+    on_cpu = not torch.cuda.is_available() or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    distributed = int(os.environ.get("WORLD_SIZE", 1)) > 1
+    backend = "gloo" if on_cpu and distributed else None
+    return {"use_cpu": on_cpu, "ddp_backend": backend, "ddp_timeout": DAY_IN_SECONDS}
+
+
+def _precision(options: Training, on_cpu: bool) -> str:
+    if options.precision == "fp16" and on_cpu:
+        raise KsentError("training.precision is fp16, which needs a GPU. Use bf16, fp32 or auto.")
+    if options.precision != "auto":
+        return options.precision
+    # Emulated bf16 is far slower than fp32.
+    native = torch.cpu._is_avx512_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported(False)
+    return "bf16" if native else "fp32"
+
+
+def label_weights(targets: np.ndarray, problem_type: str, balance: float) -> Tensor | None:
+    """Rare labels weigh more: not at all at `balance` 0, and in inverse proportion at 1."""
+    if not balance or problem_type == REGRESSION or not targets.size:
+        return None
+    shares = targets.mean(axis=0).clip(min=1 / len(targets))
+    if problem_type == MULTI_LABEL:
+        return torch.tensor(((1 - shares).clip(min=1 / len(targets)) / shares) ** balance)
+    weights = shares**-balance
+    return torch.tensor(weights / (weights @ shares))
+
+
+def validation_metrics(outputs: np.ndarray, targets: np.ndarray | None, problem_type: str) -> dict[str, float]:
+    if targets is None or not len(targets):  # a language model's (texts, 2): surprisal and the number of predictions
+        return {"perplexity": math.exp(outputs[:, 0].sum() / max(outputs[:, 1].sum(), 1))}
+    if problem_type == REGRESSION:
+        return {"mse": float(np.mean((outputs - targets) ** 2))}
+    predicted = outputs > 0 if problem_type == MULTI_LABEL else outputs.argmax(axis=1)
+    macro_f1 = f1_score(targets, predicted, average="macro", zero_division=0)
+    return {"accuracy": float(np.mean(predicted == targets)), "macro_f1": float(macro_f1)}
+
+
+class QuietProgress(ProgressCallback):
+    """The progress bar, without a dictionary printed at each log."""
+
+    def on_prediction_step(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def on_log(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
+class ReportValidation(TrainerCallback):
+    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
+        names = [name for name in ("loss", "perplexity", "accuracy", "macro_f1", "mse") if f"eval_{name}" in metrics]
+        scores = ", ".join(f"{name} {metrics[f'eval_{name}']:.4f}" for name in names)
+        if state.is_world_process_zero:
+            logger.info(f"Step {state.global_step} of {state.max_steps}, on validation: {scores}")
+
+
+class RecipeTrainer(Trainer):
+    """`training.batch_size` is the global batch, so a recipe means the same on any number of processes."""
+
+    def __init__(self, model: nn.Module, recipe: Recipe, rows: Rows, validation: Rows, folder: Path) -> None:
+        options, problem_type = recipe.training, model.config.problem_type
+        processes = int(os.environ.get("WORLD_SIZE", 1))
+        if options.batch_size % processes:
+            raise KsentError(
+                f"training.batch_size is {options.batch_size}, which {processes} processes cannot share equally. "
+                f"Use a multiple of {processes}."
+            )
+        self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
+        self.label_weights = label_weights(rows.targets, problem_type, options.balance)
+        steps_per_epoch = len(self.order) // options.batch_size
+        steps = min(
+            max(math.ceil(options.epochs * steps_per_epoch), options.min_steps), options.max_steps or sys.maxsize
+        )
+        check_every = min(max(steps_per_epoch // options.checks_per_epoch, MIN_STEPS_BETWEEN_CHECKS), steps)
+
+        arguments = process_arguments()
+        precision = _precision(options, arguments["use_cpu"])
+        select_by = (
+            "perplexity" if recipe.is_language_model else "loss" if problem_type == REGRESSION else options.select_by
+        )
+        args = TrainingArguments(
+            output_dir=str(folder),
+            seed=recipe.seed,
+            max_steps=steps,
+            per_device_train_batch_size=options.batch_size // processes,
+            per_device_eval_batch_size=options.batch_size,
+            max_grad_norm=options.clip_norm,
+            bf16=precision == "bf16",
+            fp16=precision == "fp16",
+            eval_strategy="steps",
+            eval_steps=check_every,
+            save_steps=check_every,
+            logging_steps=check_every,
+            save_total_limit=2,
+            load_best_model_at_end=True,
+            metric_for_best_model=select_by,
+            greater_is_better=select_by in ("accuracy", "macro_f1"),
+            remove_unused_columns=False,
+            dataloader_pin_memory=not arguments["use_cpu"],
+            ddp_find_unused_parameters=False,
+            ddp_broadcast_buffers=False,  # they never change, and gloo cannot send int16
+            disable_tqdm=True,
+            report_to="none",
+            **arguments,
+        )
+        model.to(args.device)  # before the optimiser sees its parameters
+        optimizer = build_optimizer(model, options)
+        super().__init__(
+            model,
+            args,
+            data_collator=collate,
+            train_dataset=rows,
+            eval_dataset=validation,
+            optimizers=(optimizer, build_schedule(optimizer, options, steps, steps_per_epoch)),
+            compute_metrics=self._metrics,
+            callbacks=[
+                EarlyStoppingCallback(options.patience),
+                ReportValidation(),
+                *[QuietProgress()] * sys.stderr.isatty(),
+            ],
+        )
+        self.remove_callback(PrinterCallback)
+        self.args.restore_callback_states_from_checkpoint = True  # early stopping's count
+
+    def _metrics(self, prediction: EvalPrediction) -> dict[str, float]:
+        return validation_metrics(prediction.predictions, prediction.label_ids, self.model.config.problem_type)
+
+    def _get_train_sampler(self, train_dataset: Rows | None = None) -> EpochOrder:
+        return self.order
+
+    def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
+        outputs = model(**inputs)
+        loss = outputs.loss
+        if self.label_weights is not None and model.training:
+            weights = self.label_weights.to(loss)
+            loss = classification_loss(outputs.logits, inputs["labels"], self.model.config.problem_type, weights)
+        return (loss, outputs) if return_outputs else loss
+
+
+def last_checkpoint(folder: Path) -> str | None:
+    """The newest checkpoint that was written to its end: Trainer writes its state file last."""
+    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.split("-")[-1])):
+        try:
+            json.loads((checkpoint / "trainer_state.json").read_bytes())
+        except (OSError, ValueError):
+            continue
+        return str(checkpoint)
+    return None

@@ -1,0 +1,77 @@
+"""Word vectors: training them with gensim, and putting them into an embedding layer."""
+
+import hashlib
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+from torch import nn
+
+from hf_ksent.errors import KsentError, require
+from hf_ksent.files import cache_folder, staged
+from hf_ksent.training.recipe import Vectors
+
+# Trained vectors are rescaled to this, the spread at which our networks learn best.
+EMBEDDING_STD = 0.2
+
+
+class WordVectors(NamedTuple):
+    words: list[str]
+    matrix: np.ndarray  # (words, width)
+
+
+def train_vectors(
+    sentences: list[list[str]], width: int, options: Vectors, seed: int, min_count: int = 1
+) -> WordVectors:
+    """Skip-gram, CBOW or fastText with negative sampling, most frequent word first."""
+    models = require("gensim.models", "vectors")
+    settings = {"window": options.window, "epochs": options.epochs, "workers": options.workers, "seed": seed}
+    if options.method == "fasttext":  # a syllable carries as much as several Latin letters, so the n-grams are short
+        model = models.FastText(
+            vector_size=width, sg=1, min_count=min_count, min_n=2, max_n=4, bucket=200_000, **settings
+        )
+    else:
+        model = models.Word2Vec(vector_size=width, sg=options.method == "skip-gram", min_count=min_count, **settings)
+    model.build_vocab(sentences)
+    if not len(model.wv):
+        raise KsentError(f"No word occurs {min_count} times in the text, so there are no vectors to train. Add text.")
+    model.train(sentences, total_examples=len(sentences), epochs=options.epochs)
+    return WordVectors(model.wv.index_to_key, model.wv.vectors)
+
+
+def vectors_for_tokens(
+    rows: list[list[int]], tokens: list[str], width: int, options: Vectors, seed: int
+) -> WordVectors:
+    """Vectors trained on rows of token ids, centred and rescaled for an embedding layer. Cached by their content."""
+    digest = hashlib.sha256(repr((tokens, width, options.method, options.window, options.epochs, seed)).encode())
+    for row in rows:
+        digest.update(repr(row).encode())
+    path = cache_folder("vectors") / f"{digest.hexdigest()[:32]}.safetensors"
+    with suppress(OSError, SafetensorError):
+        cached = load_file(path)
+        return WordVectors([tokens[index] for index in cached["ids"]], cached["matrix"])
+
+    words, matrix = train_vectors([[tokens[index] for index in row] for row in rows], width, options, seed)
+    matrix = matrix - matrix.mean(axis=0)
+    matrix = (matrix * EMBEDDING_STD / max(matrix.std(), 1e-8)).astype(np.float32)
+    ids = {token: index for index, token in enumerate(tokens)}
+    with suppress(KsentError, OSError, SafetensorError), staged(path) as draft:  # a read-only cache only costs time
+        save_file({"ids": np.array([ids[word] for word in words]), "matrix": matrix}, draft)
+    return WordVectors(words, matrix)
+
+
+def fill_embeddings(embeddings: nn.Embedding, tokens: list[str], vectors: WordVectors) -> float:
+    """Copy in the vector of each token that has one, and return the share of tokens that did."""
+    if (width := vectors.matrix.shape[1]) != embeddings.embedding_dim:
+        raise KsentError(
+            f"The vectors have {width} dimensions and the embeddings {embeddings.embedding_dim}. "
+            f"Pass model.embedding_size={width}."
+        )
+    rows = {word: row for row, word in enumerate(vectors.words)}
+    found = [index for index, token in enumerate(tokens) if token in rows]
+    with torch.no_grad():
+        embeddings.weight[found] = torch.from_numpy(vectors.matrix[[rows[tokens[index]] for index in found]])
+    return len(found) / len(tokens)
