@@ -1,4 +1,4 @@
-"""The table of architectures, and their registration with the Auto classes."""
+"""The table of architectures, and their registration with the Auto classes and `pipeline`."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ from transformers import (
     AutoModelForSequenceClassification,
     AutoTokenizer,
 )
+from transformers.pipelines import PIPELINE_REGISTRY
 
+from hf_ksent.explaining.explanation_pipeline import TextExplanationPipeline
 from hf_ksent.modeling.base import KsentConfig, KsentForSequenceClassification, KsentModel
 from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining, BiLMModel
 from hf_ksent.modeling.bilstm import BiLSTMConfig, BiLSTMForSequenceClassification, BiLSTMModel
@@ -43,3 +45,6 @@ def _register(config: type[KsentConfig], model: type, auto_head: type[AutoModel]
 for _architecture in ARCHITECTURES.values():
     _register(_architecture.config, _architecture.model, AutoModelForSequenceClassification, _architecture.classifier)
 _register(BiLMConfig, BiLMModel, AutoModelForPreTraining, BiLMForPreTraining)
+PIPELINE_REGISTRY.register_pipeline(
+    "text-explanation", TextExplanationPipeline, pt_model=AutoModelForSequenceClassification, type="text"
+)

@@ -1,5 +1,6 @@
 """What every architecture has in common: the config, the encoder's interface, the head and the loss."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -10,6 +11,8 @@ from torch.nn import functional as F
 from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import ModelOutput
+
+from .relevance import RelevanceRules
 
 FORMAT_VERSION = 1
 
@@ -146,6 +149,7 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
     """Any encoder, then dropout and one linear layer."""
 
     encoder_class: ClassVar[type[KsentModel]]
+    default_explanation: ClassVar[str] = "lrp"  # an architecture names another method if that measures better
 
     def __init__(self, config: KsentConfig) -> None:
         super().__init__(config)
@@ -160,6 +164,16 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
     def classify(self, embeddings: Tensor, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """The logits (batch, labels) of what `embed` returned, or of a changed copy."""
         return self.classifier(self.dropout(self.encoder.encode(embeddings, input_ids, attention_mask.bool()).pooled))
+
+    def relevance(
+        self, input_ids: Tensor, attention_mask: Tensor, aim: Callable[[Tensor], Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """The logits, and each token's share (batch, tokens) of Σ aim(logits) · logits. It needs gradients on."""
+        embeddings = self.embed(input_ids).detach().requires_grad_()
+        with RelevanceRules():
+            logits = self.classify(embeddings, input_ids, attention_mask)
+        (slopes,) = torch.autograd.grad(logits, embeddings, aim(logits.detach()))
+        return logits.detach(), (slopes * embeddings.detach()).sum(-1)
 
     def forward(
         self,
