@@ -1,18 +1,194 @@
-"""Opening a saved model."""
+"""Finding a saved model and opening it. Only `load_checkpoint` imports torch."""
 
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import torch
-from transformers import AutoConfig, AutoModelForPreTraining, AutoModelForSequenceClassification
+from typing import TYPE_CHECKING, Any
 
 from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.errors import KsentError, suggest
+
+if TYPE_CHECKING:
+    from hf_ksent.tokenization.tokenizer import KsentTokenizer
+
+MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+RECORD_FILES = ("training.json", "evaluation.json")
+HUB_ID = re.compile(r"(\w[\w.-]*)/\w[\w.-]*", re.ASCII)
+REPLACE_IT = "Copy, download or train it again."
 
 
-def load_checkpoint(model: str | Path, classifier_only: bool = True) -> tuple[Any, KsentTokenizer]:
+def model_folder(model: str | Path, revision: str | None = None) -> Path:
+    """The folder of a bundled name, a path or a Hub id, checked to hold one of our models."""
+    if not isinstance(model, str | Path):
+        raise KsentError(f"The model is a {type(model).__name__}. Give a bundled model's name, a folder or a Hub id.")
+    name = str(model)
+    folder = Path(pretrained_path(name)) if model in BUNDLED_MODELS else Path(model).expanduser()
+    if _is_hub_id(model):
+        folder = _download(name, revision)
+    elif not name or not folder.is_dir():
+        raise KsentError(_no_such_model(name, folder))
+    elif revision is not None:
+        raise KsentError(f"revision is '{revision}', but {name} is on this computer, not the Hub. Leave it out.")
+    _check_kind(folder, name)
+    if missing := [file for file in MODEL_FILES if not (folder / file).is_file()]:
+        raise KsentError(f"The model {name} is incomplete: it has no {' and no '.join(missing)}. {REPLACE_IT}")
+    return folder
+
+
+def _is_hub_id(model: str | Path) -> bool:
+    """`runs/typo` is a mistyped path where there is a folder `runs`, and is never sent to the Hub."""
+    match = isinstance(model, str) and HUB_ID.fullmatch(model)
+    return bool(match and not Path(match[1]).exists())
+
+
+def _no_such_model(name: str, folder: Path) -> str:
+    if name in BUNDLED_MODELS:
+        return f"The bundled model {name} is missing from this installation. Install hf_ksent again."
+    if folder.is_file():
+        return f"{name} is a file. Give the model's folder, which holds config.json."
+    if folder.name != name and name:
+        return f"There is no model folder {name}. Check the path."
+    return f"'{name}' is not a bundled model, a folder or a Hub id (org/name). {suggest(name, BUNDLED_MODELS)}"
+
+
+def _check_kind(folder: Path, name: str) -> str:
+    """The model's `model_type`, if it is one of ours."""
+    try:
+        kind = json.loads((folder / "config.json").read_bytes()).get("model_type", "unnamed")
+    except FileNotFoundError as error:
+        raise KsentError(f"{name} is not a model: it has no config.json. Give a folder from ksent train.") from error
+    except (OSError, ValueError, AttributeError) as error:
+        raise KsentError(_damaged(name, "config.json", error)) from error
+    if not str(kind).startswith("ksent-"):
+        raise KsentError(f"{name} holds a model of type '{kind}', not one of hf_ksent's. Load it with transformers.")
+    return kind
+
+
+def _download(repository: str, revision: str | None) -> Path:
+    """Fetch data files by name, so never code or a pickle. The config comes first, to refuse other models early."""
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    with _hub_errors(repository, revision):
+        folder = Path(hf_hub_download(repository, "config.json", revision=revision)).parent
+    _check_kind(folder, repository)
+    with _hub_errors(repository, revision):
+        try:
+            snapshot_download(repository, revision=folder.name, allow_patterns=[*MODEL_FILES, *RECORD_FILES])
+        except Exception:
+            if not all((folder / file).is_file() for file in MODEL_FILES):  # offline, a cached copy will do
+                raise
+    return folder
+
+
+@contextmanager
+def _hub_errors(repository: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except (
+        Exception
+    ) as error:  # the client lets its HTTP library's errors through, and those share no base with its own
+        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+        if isinstance(error, errors.RevisionNotFoundError):
+            problem = f"it has no revision '{revision}'. Give a branch, a tag or a commit"
+        elif isinstance(error, errors.RemoteEntryNotFoundError):
+            problem = "it has no config.json, so it is not a model. Check the id"
+        elif isinstance(error, errors.GatedRepoError) or status == 403:
+            problem = "you have no permission to read it. Ask for access, then run: hf auth login"
+        elif isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError) or status in (401, 404):
+            problem = "there is no such folder or repository. Check the id; if it is private, run: hf auth login"
+        elif status == 429:
+            problem = "the Hub is limiting your requests. Try again in a few minutes"
+        elif status and status >= 500:
+            problem = f"the Hub answered with error {status}. Try again later"
+        elif isinstance(error, OSError) and error.filename:
+            problem = f"cannot write {error.filename} ({error.strerror}). Set HF_HOME to a folder that you can write to"
+        else:
+            problem = "the connection failed and the cache has no copy. Check the network and HF_HUB_OFFLINE"
+        raise KsentError(f"Cannot get {repository} from the Hub: {problem}.") from error
+
+
+def _damaged(name: str, part: str, cause: Exception | str) -> str:
+    reason = (str(cause).strip().splitlines() or [type(cause).__name__])[-1].strip()[:200]
+    return f"The model {name} is damaged: {part} cannot be used ({reason}). {REPLACE_IT}"
+
+
+@contextmanager
+def _reading(name: str, part: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # tokenizers raises the bare class, and the others a dozen kinds
+        if "upgrade hf_ksent" in str(error):
+            raise KsentError(f"Cannot open {name}. {error}") from error
+        raise KsentError(_damaged(name, part, error)) from error
+
+
+def load_checkpoint(model: str | Path, classifier_only: bool = True) -> tuple[Any, "KsentTokenizer"]:
     """The network, in fp32 and eval mode, and its tokenizer. With `classifier_only` a bare biLM is refused."""
-    folder = pretrained_path(str(model)) if model in BUNDLED_MODELS else model
-    bilm = AutoConfig.from_pretrained(folder).model_type == "ksent-bilm"
-    auto = AutoModelForPreTraining if bilm else AutoModelForSequenceClassification
-    return auto.from_pretrained(folder, dtype=torch.float32), KsentTokenizer.from_pretrained(folder)
+    return open_folder(model_folder(model), str(model), classifier_only)
+
+
+def open_folder(folder: Path, name: str, classifier_only: bool = True) -> tuple[Any, "KsentTokenizer"]:
+    """`load_checkpoint` of what `model_folder` found. Errors call the model `name`."""
+    import transformers  # noqa: F401  (first: it runs the registration)
+
+    from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
+    from hf_ksent.registration import ARCHITECTURES
+    from hf_ksent.tokenization.tokenizer import KsentTokenizer
+
+    # Our own classes, not the Auto ones, so that a config's auto_map is never followed.
+    classes: dict[str, Any] = {row.config.model_type: (row.config, row.classifier) for row in ARCHITECTURES.values()}
+    classes[BiLMConfig.model_type] = (BiLMConfig, BiLMForPreTraining)
+    kind = _check_kind(folder, name)
+    if kind not in classes:
+        raise KsentError(f"{name} is a '{kind}', which this release does not know: upgrade hf_ksent.")
+    if classifier_only and kind == BiLMConfig.model_type:
+        raise KsentError(f"{name} is a language model ({kind}), not a classifier. Name it as a recipe's bilm instead.")
+    config_class, network_class = classes[kind]
+
+    with _reading(name, "config.json"):
+        config = config_class.from_pretrained(folder)
+    with _reading(name, "model.safetensors"):
+        network = _load_weights(network_class, folder, config)
+    with _reading(name, "its tokenizer"):
+        tokenizer = KsentTokenizer.from_pretrained(folder)
+        if len(tokenizer) > config.vocab_size:
+            raise ValueError(f"it has {len(tokenizer)} tokens, and the network {config.vocab_size}")
+    return network, tokenizer
+
+
+def _load_weights(network_class: Any, folder: Path, config: Any) -> Any:
+    """transformers fills a missing weight with random numbers and carries on. Refuse instead."""
+    import torch
+    from transformers.utils import logging
+
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()  # its load report is a table, and our error one line
+    logging.disable_progress_bar()
+    try:
+        network, report = network_class.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            attn_implementation="eager",  # a config may otherwise name a kernel to download
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+        )
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+    faults = {
+        "is missing": report["missing_keys"],
+        "is not in the config's network": report["unexpected_keys"],
+        "has another shape than the config gives": [key for key, *_ in report["mismatched_keys"]],
+        "is not finite": [key for key, weight in network.named_parameters() if not weight.isfinite().all()],
+    }
+    for fault, keys in faults.items():
+        if keys:
+            raise ValueError(f"the weight {min(keys)} {fault}")
+    return network
