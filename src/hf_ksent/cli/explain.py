@@ -1,0 +1,93 @@
+"""`ksent explain`"""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hf_ksent.bundled import DEFAULT_MODEL
+from hf_ksent.cli.options import Json, Model
+from hf_ksent.cli.printing import note, print_json, printable
+from hf_ksent.errors import KsentError
+from hf_ksent.files import staged
+
+if TYPE_CHECKING:
+    from hf_ksent.explaining.explanations import Explanation
+
+SPANS_LISTED = 5
+
+
+def explain(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Texts, or - for the lines of standard input.")],
+    model: Model = DEFAULT_MODEL,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(help="lrp, integrated-gradients, occlusion, sensitivity, attention or all. Repeat it to compare."),
+    ] = None,
+    label: Annotated[str | None, typer.Option(help="The label to explain. By default, the predicted one.")] = None,
+    tokens: Annotated[bool, typer.Option("--tokens", help="Weigh the model's tokens instead of words.")] = False,
+    gold: Annotated[
+        list[str] | None, typer.Option(help="The right label, to show: once for all the texts, or once for each.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write the heatmaps to this page.", dir_okay=False)] = None,
+    json: Json = False,
+) -> None:
+    """Show which words made the model answer as it did."""
+    texts = [line for text in texts for line in (_input_lines() if text == "-" else [text])]
+    if gold and len(gold) not in (1, len(texts)):
+        raise KsentError(f"There are {len(gold)} --gold labels for {len(texts)} texts. Give one, or one for each text.")
+
+    from hf_ksent.explaining.explanations import available_methods
+    from hf_ksent.explaining.heatmap import heatmap_page
+    from hf_ksent.inference.classifier import load
+
+    classifier = load(model)
+    if unknown := [name for name in gold or [] if name not in classifier.labels]:
+        raise KsentError(f"This model has no label '{unknown[0]}'. Choose from: {', '.join(classifier.labels)}.")
+    named: list[str | None] = []
+    for name in method or [None]:
+        classifier.explain([], None if name == "all" else name, label)  # refuse a wrong name before any work
+        named += available_methods(classifier.model) if name == "all" else [name]
+    level = "token" if tokens else "word"
+    rows = list(zip(*(classifier.explain(texts, name, label, level) for name in dict.fromkeys(named)), strict=True))
+    predictions = classifier.predict(texts)
+    golds: list[str | None] = [gold[index % len(gold)] if gold else None for index in range(len(texts))]
+
+    if html is not None:
+        with staged(html) as draft:
+            page = heatmap_page(f"Explanations from {Path(model).name or model}", predictions, golds, rows)
+            draft.write_text(page, encoding="utf-8")
+        note(f"Wrote {html}")
+    for prediction, right, explanations in zip(predictions, golds, rows, strict=True):
+        if json:
+            for explanation in explanations:
+                print_json({"text": explanation.text, **explanation, **({"gold": right} if right else {})})
+        else:
+            _print_heatmaps(prediction, right, explanations)
+
+
+def _input_lines() -> list[str]:
+    try:
+        lines = sys.stdin.buffer.read().decode("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise KsentError("Standard input is not UTF-8. Convert it first, as with: iconv -f cp949 -t utf-8") from error
+    return [line.removesuffix("\r") for line in (lines if lines[-1] else lines[:-1])]
+
+
+def _print_heatmaps(prediction: dict[str, Any], gold: str | None, explanations: tuple["Explanation", ...]) -> None:
+    from hf_ksent.explaining.heatmap import heatmap_terminal
+
+    facts = [f"{prediction['label']} {prediction['score']:.2f}"]
+    if gold is not None:
+        facts.append(f"gold: {gold}")
+    if explanations[0]["label"] != prediction["label"]:
+        facts.append(f"explained: {explanations[0]['label']} {explanations[0]['score']:.2f}")
+    print(printable("   ".join(facts)))
+    width = max(len(explanation["method"]) for explanation in explanations)
+    colour = False if os.environ.get("NO_COLOR") else None  # None: only in a terminal
+    for explanation in explanations:
+        typer.echo(f"  {explanation['method']:{width}}  {heatmap_terminal(explanation)}", color=colour)
+        if strongest := sorted(explanation["spans"], key=lambda span: -abs(span["weight"]))[:SPANS_LISTED]:
+            print(" " * (width + 4) + printable("  ".join(f"{s['text']} {s['weight']:+.2f}" for s in strongest)))
