@@ -23,6 +23,7 @@ OTHER_DOMAINS = Path(__file__).parent / "other_domains"
 class Corpus:
     texts: list[str]
     targets: np.ndarray  # (rows, labels): probabilities, or values for regression; no columns for a language model
+    train: Examples  # the labelled rows that `texts` starts with
     validation: Examples
     all_texts: list[str]  # for the vocabulary and the vectors: `texts`, and the reviews of raw/ that were not sampled
     counts: dict[str, int]  # rows by origin, for training.json
@@ -81,7 +82,7 @@ def load_corpus(recipe: Recipe, source: str) -> Corpus:
     train = train.take([row for row, text in enumerate(train.texts) if text.strip()][: options.max_rows])
     targets = np.eye(len(train.labels))[train.targets] if train.problem_type == SINGLE_LABEL else train.targets
     all_texts = train.texts + [review.text for review in raw]
-    corpus = Corpus(train.texts, targets.astype(np.float32), validation, all_texts, {"train": len(train)})
+    corpus = Corpus(train.texts, targets.astype(np.float32), train, validation, all_texts, {"train": len(train)})
     if raw:
         sample = _sample_per_rating(raw, options.raw_per_rating)
         corpus.add("raw", [r.text for r in sample], _polarity([RATING_TARGETS[r.rating] for r in sample]))

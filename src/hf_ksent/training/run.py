@@ -4,58 +4,122 @@ import json
 import logging
 import shutil
 import time
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
-from transformers import set_seed
-
-from hf_ksent.files import staged
-from hf_ksent.training.batches import Rows
-from hf_ksent.training.building import build, check_recipe
-from hf_ksent.training.corpus import load_corpus
-from hf_ksent.training.recipe import Recipe
+from hf_ksent.bundled import BUNDLED_MODELS
+from hf_ksent.errors import KsentError
+from hf_ksent.training.building import check_recipe
+from hf_ksent.training.comparison import compare
+from hf_ksent.training.finishing import calibrate_and_score, describe_run, save
+from hf_ksent.training.preparation import Prepared, prepare
+from hf_ksent.training.processes import is_main_process, on_main_process
+from hf_ksent.training.recipe import Recipe, load_recipe, recipe_names
 from hf_ksent.training.trainer import RecipeTrainer, last_checkpoint
 
 logger = logging.getLogger(__name__)
 
 
-def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwrite: bool = False) -> dict[str, Any]:
-    check_recipe(recipe)
-    work = output.with_name(output.name + ".checkpoints")
-    set_seed(recipe.seed)
-    corpus = load_corpus(recipe, data)
-    model, tokenizer = build(recipe, corpus)
-    from hf_ksent.training.vectors import fill_embeddings, vectors_for_tokens
+def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: bool, overwrite: bool) -> None:
+    if output.exists() and not output.is_dir():
+        raise KsentError(f"{output} is a file. Give --output a folder.")
+    if (output / "config.json").exists() and not overwrite:
+        raise KsentError(f"{output} already holds a model. Choose another folder, or pass --overwrite.")
+    run_file = work / "run.json"
+    if _has_progress(work) and not (resume or overwrite):
+        raise KsentError(
+            f"{work} holds an unfinished run. Pass --resume to go on with it, or --overwrite to start again."
+        )
+    if resume and _has_progress(work):
+        if json.loads(run_file.read_bytes()) != run:
+            raise KsentError(
+                f"{work} is a run with another recipe or other data. Repeat its command, or pass --overwrite alone."
+            )
+        return
+    if run_file.exists():
+        shutil.rmtree(work)
+    try:
+        work.mkdir(parents=True)
+        run_file.write_text(json.dumps(run), encoding="utf-8")
+    except OSError as error:
+        raise KsentError(
+            f"Cannot make {work} for the checkpoints ({error.strerror}). Choose another --output."
+        ) from error
 
-    t = tokenizer.tokens_by_id()
-    table = model.encoder.bilm.token_table
-    fill_embeddings(
-        table,
-        t,
-        vectors_for_tokens(tokenizer.token_ids(corpus.all_texts), t, table.embedding_dim, recipe.vectors, recipe.seed),
-    )
-    rows = Rows(corpus.texts, corpus.targets, tokenizer)
-    texts = sorted(corpus.validation.texts, key=len)
-    validation = Rows(texts, np.zeros((len(texts), 0)), tokenizer)
-    model.prior.fill(torch.from_numpy(np.bincount(np.concatenate(rows.ids), minlength=len(tokenizer))))
-    logger.info(f"{len(rows)} rows {rows.lengths.sum()} tokens")
-    trainer = RecipeTrainer(model, recipe, rows, validation, work)
+
+def _has_progress(work: Path) -> bool:
+    return (work / "run.json").exists() and (last_checkpoint(work) is not None or any(work.glob("bilm*")))
+
+
+def _pretrained_bilm(recipe: Recipe, data: str, work: Path) -> str | None:
+    """The biLM that the recipe names, pretrained first if it names a recipe."""
+    name = None if recipe.init else recipe.bilm
+    if not name or name in BUNDLED_MODELS or not (name in recipe_names() or Path(name).is_file()):
+        return name
+    folder = work / "bilm"
+    if not on_main_process(folder.is_dir):
+        logger.info(f"Pretraining the biLM with {name} first.")
+        # The same split as the classifier's, or the biLM would read its validation texts; but all of raw/.
+        shared = recipe.data.model_dump(exclude={"raw_per_rating", "other_domains"})
+        train(load_recipe(name, [{"data": shared}]), data, folder, resume=True)
+    return str(folder)
+
+
+def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
+    trainer = RecipeTrainer(prepared.model, recipe, prepared.rows, prepared.validation_rows, work)
+    checkpoint = on_main_process(lambda: last_checkpoint(work))
+    if checkpoint:
+        logger.info(f"Resuming from {checkpoint}.")
     started = time.monotonic()
-    trainer.train(resume_from_checkpoint=last_checkpoint(work) if resume else None)
-    seconds = time.monotonic() - started
-    record = {
-        "recipe": recipe.model_dump(),
-        "data": {"name": "nsmc", "rows": corpus.counts | {"validation": len(texts)}},
-        "seconds": round(seconds),
+    trainer.train(resume_from_checkpoint=checkpoint)
+    facts = {
+        "world_size": trainer.args.world_size,
         "steps": trainer.state.global_step,
-        "metrics": {"perplexity": trainer.evaluate()["eval_perplexity"]},
+        "seconds": round(time.monotonic() - started),
+        "precision": trainer.accelerator.mixed_precision.replace("no", "fp32"),
     }
-    print(record)
-    with staged(output) as draft:
-        model.save_pretrained(draft)
-        tokenizer.save_pretrained(draft)
-        (draft / "training.json").write_text(json.dumps(record, indent=2))
+    trainer.accelerator.unwrap_model(prepared.model, keep_fp32_wrapper=False).cpu().eval()
+    return facts | ({"metrics": {"perplexity": trainer.state.best_metric}} if recipe.is_language_model else {})
+
+
+def _finish(recipe: Recipe, prepared: Prepared, record: dict[str, Any], work: Path, output: Path) -> dict[str, Any]:
+    if not all(parameter.isfinite().all() for parameter in prepared.model.parameters()):
+        shutil.rmtree(work)
+        raise KsentError("Training diverged: the weights are not finite. Lower training.learning_rate.")
+    if not recipe.is_language_model:
+        record |= calibrate_and_score(prepared, recipe)
+        if recipe.init:
+            record["compared"] = compare(recipe.init, prepared.train, prepared.validation)
+    finished = work / "finished"
+    save(prepared, record, recipe.training.storage == "fp16", finished)
+    if output.is_dir():  # keep whatever else the user has there, but not the old model's scores
+        (output / "evaluation.json").unlink(missing_ok=True)
+        for file in finished.iterdir():
+            shutil.move(file, output / file.name)
+    else:
+        finished.rename(output)
+    shutil.rmtree(work)
     return record
+
+
+def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwrite: bool = False) -> dict[str, Any]:
+    """Train, write the model to `output`, and return its training.json. Every process of a launch calls this.
+
+    Until then the run lives in `<output>.checkpoints`, so `output` is never half-written.
+    """
+    check_recipe(recipe)
+    output = output.resolve()
+    work = output.with_name(f"{output.name}.checkpoints")
+    run = {"recipe": recipe.model_dump(mode="json"), "data": data}
+    on_main_process(lambda: _open_work_folder(work, output, run, resume, overwrite))
+    try:
+        bilm = _pretrained_bilm(recipe, data, work)
+        prepared = on_main_process(lambda: prepare(recipe, data, bilm, work))
+        facts = _fit(recipe, prepared, work)
+    except BaseException:
+        if is_main_process() and not _has_progress(work):
+            shutil.rmtree(work, ignore_errors=True)
+        raise
+    return on_main_process(
+        lambda: _finish(recipe, prepared, describe_run(recipe, data, prepared.counts, bilm) | facts, work, output)
+    )

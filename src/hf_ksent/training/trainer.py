@@ -3,7 +3,6 @@
 import json
 import logging
 import math
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -27,20 +26,17 @@ from hf_ksent.errors import KsentError
 from hf_ksent.modeling.base import classification_loss
 from hf_ksent.training.batches import EpochOrder, Rows, collate
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
+from hf_ksent.training.processes import process_arguments, world_size
 from hf_ksent.training.recipe import Recipe, Training
 
 logger = logging.getLogger(__name__)
 
-DAY_IN_SECONDS = 86_400  # how long the other processes may wait while the main one prepares
 MIN_STEPS_BETWEEN_CHECKS = 10
 
 
-def process_arguments() -> dict[str, Any]:
-    """Without these, a launch on CPUs runs unconnected copies of the job."""
-    on_cpu = not torch.cuda.is_available() or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
-    distributed = int(os.environ.get("WORLD_SIZE", 1)) > 1
-    backend = "gloo" if on_cpu and distributed else None
-    return {"use_cpu": on_cpu, "ddp_backend": backend, "ddp_timeout": DAY_IN_SECONDS}
+def has_fast_bf16(on_cpu: bool) -> bool:
+    """Whether the hardware has bf16: emulated, it is far slower than fp32."""
+    return torch.cpu._is_avx512_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _precision(options: Training, on_cpu: bool) -> str:
@@ -48,9 +44,7 @@ def _precision(options: Training, on_cpu: bool) -> str:
         raise KsentError("training.precision is fp16, which needs a GPU. Use bf16, fp32 or auto.")
     if options.precision != "auto":
         return options.precision
-    # Emulated bf16 is far slower than fp32.
-    native = torch.cpu._is_avx512_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported(False)
-    return "bf16" if native else "fp32"
+    return "bf16" if has_fast_bf16(on_cpu) else "fp32"
 
 
 def label_weights(targets: np.ndarray, problem_type: str, balance: float) -> Tensor | None:
@@ -97,7 +91,7 @@ class RecipeTrainer(Trainer):
 
     def __init__(self, model: nn.Module, recipe: Recipe, rows: Rows, validation: Rows, folder: Path) -> None:
         options, problem_type = recipe.training, model.config.problem_type
-        processes = int(os.environ.get("WORLD_SIZE", 1))
+        processes = world_size()
         if options.batch_size % processes:
             raise KsentError(
                 f"training.batch_size is {options.batch_size}, which {processes} processes cannot share equally. "

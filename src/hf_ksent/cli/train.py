@@ -1,0 +1,63 @@
+"""`ksent train`, which scripts/train.py runs too."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hf_ksent.cli import options
+from hf_ksent.cli.printing import printable
+from hf_ksent.errors import KsentError
+
+FINE_TUNING_RECIPE = "fine-tune"
+SCORE_NAMES = {"before": "Before fine-tuning", "after": "This model", "svm": "Character n-gram SVM"}
+
+
+def _print_scores(record: dict[str, Any]) -> None:
+    scores = {**record.get("compared", {}), "after": record["metrics"]}
+    print(f"On the {record['data']['rows']['validation']:,} validation rows:")
+    for key, name in SCORE_NAMES.items():
+        if key in scores:
+            print(f"  {name:<22}" + "  ".join(f"{metric} {value:.4f}" for metric, value in scores[key].items()))
+
+
+def train(
+    data: options.Data,
+    output: Annotated[Path, typer.Option(help="The folder for the model.")],
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RECIPE] [KEY=VALUE]...",
+            help="A built-in recipe or a YAML file, then changes to it, such as training.epochs=2.",
+        ),
+    ] = None,
+    init: Annotated[
+        str | None, typer.Option(help="A model to fine-tune: a bundled name, a folder or a Hub id.")
+    ] = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    sheet: options.Sheet = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint, if there is one.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model or an unfinished run.")] = False,
+) -> None:
+    """Train a model from a recipe, or fine-tune one with --init."""
+    from hf_ksent.training.recipe import load_recipe, recipe_names
+
+    overrides = list(arguments or [])
+    if overrides and ("=" not in overrides[0] or Path(overrides[0]).is_file()):
+        source = overrides.pop(0)
+    elif init:
+        source = FINE_TUNING_RECIPE
+    else:
+        raise KsentError(f"Name a recipe, or a model to fine-tune with --init. Recipes: {', '.join(recipe_names())}.")
+    columns = {"text_column": text_column, "label_column": label_column, "sheet": sheet}
+    flags = {"data": {key: value for key, value in columns.items() if value}, **({"init": init} if init else {})}
+    recipe = load_recipe(source, [*overrides, flags])
+
+    from hf_ksent.training import run
+    from hf_ksent.training.processes import is_main_process
+
+    record = run.train(recipe, data, output, resume, overwrite)
+    if is_main_process():
+        _print_scores(record)
+        print(f"Saved to {printable(str(output))}")

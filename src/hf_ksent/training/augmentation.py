@@ -1,0 +1,58 @@
+"""More kinds of text than the data has: without spaces, with typos, with synonyms, and long."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from hf_ksent.evaluation.perturbations import add_typo, remove_spaces
+from hf_ksent.training.recipe import Augment
+from hf_ksent.training.thesaurus import Thesaurus
+
+JOINED_PARTS = (2, 7)
+SAME_CLASS_CHANCE = 0.5  # a long review mostly keeps to one verdict
+SUREST_PART = 0.98  # so that no one part outvotes all the others
+
+
+class Perturber:
+    """Changes a training text anew in each epoch."""
+
+    def __init__(self, options: Augment) -> None:
+        synonyms = (
+            [(options.synonyms, Thesaurus.from_file(Path(options.thesaurus)).replace_words)]
+            if options.thesaurus
+            else []
+        )
+        changes = [*synonyms, (options.typos, add_typo), (options.spaces, remove_spaces)]
+        self.changes = [(chance, change) for chance, change in changes if chance]
+
+    def __bool__(self) -> bool:
+        return bool(self.changes)
+
+    def __call__(self, text: str, generator: random.Random) -> str:
+        for chance, change in self.changes:
+            if generator.random() < chance:
+                text = change(text, generator)
+        return text
+
+
+def join_rows(texts: list[str], targets: np.ndarray, count: int, seed: int) -> tuple[list[str], np.ndarray]:
+    """`count` long texts made of several rows each, with targets that weigh the evidence of all their parts.
+
+    A network that has only seen one-line reviews answers a long one by its single strongest phrase.
+    """
+    generator = random.Random(seed)
+    classes = targets.argmax(axis=1)
+    members = {value: np.flatnonzero(classes == value).tolist() for value in np.unique(classes)}
+    evidence = np.log(targets.clip(1 - SUREST_PART, SUREST_PART))  # (rows, labels)
+    joined, logits = [], np.zeros((count, targets.shape[1]))
+    for index in range(count):
+        alike = members[classes[generator.randrange(len(texts))]]
+        parts = [
+            generator.choice(alike if generator.random() < SAME_CLASS_CHANCE else range(len(texts)))
+            for _ in range(generator.randint(*JOINED_PARTS))
+        ]
+        joined.append(" ".join(texts[part] for part in parts))
+        logits[index] = evidence[parts].sum(axis=0) / np.sqrt(len(parts))
+    return joined, softmax(logits, axis=1)

@@ -1,0 +1,104 @@
+"""A teacher's scores for the training texts, computed once and cached."""
+
+import hashlib
+import json
+
+import numpy as np
+import torch
+from scipy.special import expit, softmax
+from tqdm.auto import tqdm
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.datasets.examples import MULTI_LABEL, SINGLE_LABEL
+from hf_ksent.datasets.sources import load_texts
+from hf_ksent.errors import KsentError
+from hf_ksent.training.caching import cached_arrays
+from hf_ksent.training.corpus import Corpus
+from hf_ksent.training.recipe import Distill
+from hf_ksent.training.trainer import has_fast_bf16
+
+TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
+TOKENS_PER_BATCH = 4096
+
+
+class Teacher:
+    """Any transformers classifier, ours among them, with its outputs in the order of the student's labels."""
+
+    def __init__(self, name: str, labels: list[str]) -> None:
+        source = pretrained_path(name) if name in BUNDLED_MODELS else name
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            self.model, loading = AutoModelForSequenceClassification.from_pretrained(
+                source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+            )
+        except Exception as error:  # transformers raises many kinds, for a missing folder as for a damaged file
+            cause = str(error).splitlines()[0]
+            raise KsentError(f"Could not load the teacher '{name}': {cause} Check distill.teacher.") from error
+        if loading["missing_keys"]:
+            raise KsentError(f"The teacher '{name}' has no trained classification head. Fine-tune it first.")
+        own = {str(label).casefold(): index for index, label in self.model.config.id2label.items()}
+        if own.keys() != {label.casefold() for label in labels}:
+            raise KsentError(
+                f"The teacher '{name}' has the labels {list(self.model.config.id2label.values())} and the data has "
+                f"{labels}. Use a teacher with the same labels, or rename them in its config.json."
+            )
+        self.columns = [own[label.casefold()] for label in labels]
+        positions = getattr(self.model.config, "max_position_embeddings", None)
+        self.max_length = min(self.tokenizer.model_max_length, positions - 2 if positions else 4096)  # RoBERTa skips 2
+        self.fingerprint = self._fingerprint()
+        self.model.to("cuda" if torch.cuda.is_available() else "cpu")
+
+    def _fingerprint(self) -> bytes:
+        settings = {key: value for key, value in self.model.config.to_dict().items() if key != "_name_or_path"}
+        vocabulary = sorted(self.tokenizer.get_vocab().items())
+        digest = hashlib.sha256(json.dumps([settings, vocabulary, self.max_length], default=str).encode())
+        for tensor in self.model.state_dict().values():
+            digest.update(tensor.numpy().tobytes())
+        return digest.digest()
+
+    def logits(self, texts: list[str]) -> np.ndarray:
+        chunks = [texts[start : start + TEXTS_PER_FILE] for start in range(0, len(texts), TEXTS_PER_FILE)]
+        scored = [self._cached(chunk) for chunk in tqdm(chunks, desc="Teacher", disable=None)]
+        return np.concatenate(scored)[:, self.columns]
+
+    def _cached(self, texts: list[str]) -> np.ndarray:
+        key = self.fingerprint + json.dumps(texts).encode()
+        return cached_arrays("teachers", key, lambda: {"logits": self._score(texts)})["logits"]
+
+    @torch.inference_mode()
+    def _score(self, texts: list[str]) -> np.ndarray:
+        encoded = self.tokenizer(texts, truncation=True, max_length=self.max_length)
+        lengths = np.array([len(ids) for ids in encoded["input_ids"]])
+        logits = np.zeros((len(texts), len(self.columns)), dtype=np.float32)
+        device = self.model.device
+        for length in np.unique(lengths):  # texts of one length need no padding
+            rows = np.flatnonzero(lengths == length)
+            size = max(TOKENS_PER_BATCH // max(length, 1), 1)
+            for batch in np.split(rows, range(size, len(rows), size)):
+                inputs = {
+                    key: torch.tensor([values[row] for row in batch], device=device) for key, values in encoded.items()
+                }
+                with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device.type == "cpu")):
+                    logits[batch] = self.model(**inputs).logits.float().cpu().numpy()
+        return logits
+
+
+def distill(corpus: Corpus, options: Distill) -> None:
+    """Blend the teacher's scores into the targets, and add the unlabelled text with the teacher's scores alone."""
+    teacher = Teacher(options.teacher, corpus.validation.labels)
+    held_out = {" ".join(text.split()) for text in corpus.validation.texts}
+    unlabelled = (
+        [text for text in load_texts(options.text) if " ".join(text.split()) not in held_out] if options.text else []
+    )
+
+    def targets(texts: list[str]) -> np.ndarray:
+        logits = teacher.logits(texts)
+        if corpus.validation.problem_type == SINGLE_LABEL:
+            return softmax(logits / options.temperature, axis=1)
+        return expit(logits / options.temperature) if corpus.validation.problem_type == MULTI_LABEL else logits
+
+    corpus.targets = options.weight * targets(corpus.texts) + (1 - options.weight) * corpus.targets
+    if unlabelled:
+        corpus.add("unlabelled", unlabelled, targets(unlabelled))
+        corpus.all_texts = corpus.all_texts + unlabelled

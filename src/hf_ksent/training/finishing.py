@@ -1,0 +1,78 @@
+"""All that comes after the last step: calibrating, scoring and saving the model."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path, PurePath
+from typing import Any
+
+import torch
+
+from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.datasets.examples import REGRESSION
+from hf_ksent.datasets.nsmc import is_nsmc
+from hf_ksent.evaluation.calibration import fit_temperature
+from hf_ksent.files import staged
+from hf_ksent.inference.classifier import Classifier
+from hf_ksent.training.preparation import Prepared
+from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.trainer import validation_metrics
+
+RECORD_FILE = "training.json"
+LIBRARIES = ("hf_ksent", "torch", "transformers", "tokenizers", "accelerate")
+PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus")
+
+
+def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
+    """The temperature is folded into the head, so that every way of running the model gives calibrated scores."""
+    model, validation, method = prepared.model, prepared.validation, recipe.training.calibration
+    classifier = Classifier.from_model(model, prepared.tokenizer)
+    temperature = 1.0
+    if method != "none" and validation.problem_type != REGRESSION:
+        logits = classifier.logits(validation.texts)
+        temperature, bias = fit_temperature(logits, validation.targets, with_bias=method == "temperature-and-bias")
+        model.classifier.weight.data.div_(temperature)
+        model.classifier.bias.data.div_(temperature).add_(torch.from_numpy(bias).float())
+    metrics = validation_metrics(classifier.logits(validation.texts), validation.targets, validation.problem_type)
+    return {"temperature": temperature, "metrics": metrics}
+
+
+def _short_name(source: str) -> str:
+    """A record gets published, so it holds no path of the machine that made it."""
+    return Path(source).resolve().name if Path(source).exists() or PurePath(source).is_absolute() else source
+
+
+def _without_paths(values: dict[str, Any]) -> dict[str, Any]:
+    def clean(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return _without_paths(value)
+        return _short_name(value) if key in PATH_KEYS and isinstance(value, str) else value
+
+    return {key: clean(key, value) for key, value in values.items()}
+
+
+def _lineage(source: str) -> dict[str, Any]:
+    """What a model that this one builds on has itself seen, where its folder says."""
+    path = Path(pretrained_path(source) if source in BUNDLED_MODELS else source) / RECORD_FILE
+    record = json.loads(path.read_bytes()) if path.is_file() else {}
+    return {"name": _short_name(source)} | {key: record[key] for key in ("data", "metrics") if key in record}
+
+
+def describe_run(recipe: Recipe, data: str, counts: dict[str, int], bilm: str | None) -> dict[str, Any]:
+    sources = {"init": recipe.init, "bilm": bilm, "teacher": recipe.distill and recipe.distill.teacher}
+    return {
+        "recipe": _without_paths(recipe.model_dump()),
+        "data": {"name": "nsmc" if is_nsmc(data) else _short_name(data), "rows": counts},
+        "built_on": {role: _lineage(source) for role, source in sources.items() if isinstance(source, str)},
+        "seed": recipe.seed,
+        "versions": {library: version(library) for library in LIBRARIES},
+    }
+
+
+def save(prepared: Prepared, record: dict[str, Any], half: bool, folder: Path) -> None:
+    """With `half` the tensors are stored in fp16, while config.json says float32: fp16 is slow on a CPU."""
+    model = prepared.model
+    weights = {name: t.half() if half and t.is_floating_point() else t for name, t in model.state_dict().items()}
+    with staged(folder) as draft:
+        model.save_pretrained(draft, state_dict=weights)
+        prepared.tokenizer.save_pretrained(draft)
+        (draft / RECORD_FILE).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

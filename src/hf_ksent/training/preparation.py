@@ -1,0 +1,84 @@
+"""All that comes before the first step: the rows, the tokenizer and the starting model."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from transformers import set_seed
+
+from hf_ksent.datasets.examples import SINGLE_LABEL, Examples
+from hf_ksent.errors import KsentError
+from hf_ksent.files import staged
+from hf_ksent.inference.checkpoints import load_checkpoint
+from hf_ksent.modeling.base import KsentPreTrainedModel
+from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.training.augmentation import Perturber, join_rows
+from hf_ksent.training.batches import Rows
+from hf_ksent.training.building import Start, build
+from hf_ksent.training.corpus import Corpus, add_other_domains, load_corpus
+from hf_ksent.training.distillation import distill
+from hf_ksent.training.pretrained_embeddings import start_from_vectors
+from hf_ksent.training.recipe import Recipe
+
+logger = logging.getLogger(__name__)
+
+
+class Prepared(NamedTuple):
+    model: KsentPreTrainedModel
+    tokenizer: KsentTokenizer
+    rows: Rows
+    validation_rows: Rows
+    train: Examples
+    validation: Examples
+    counts: dict[str, int]
+
+
+def _full_corpus(recipe: Recipe, data: str) -> Corpus:
+    corpus = load_corpus(recipe, data)
+    if recipe.is_language_model:
+        return corpus
+    if recipe.distill:
+        distill(corpus, recipe.distill)
+    if recipe.data.other_domains:  # after the teacher, whose scores must not replace their labels
+        add_other_domains(corpus, recipe.data.other_domains)
+    if recipe.augment.joined:
+        if corpus.validation.problem_type != SINGLE_LABEL:
+            raise KsentError("augment.joined needs one class for each row. Pass augment.joined=0.")
+        count = round(recipe.augment.joined * len(corpus.texts))
+        corpus.add("joined", *join_rows(corpus.texts, corpus.targets, count, recipe.seed))
+    return corpus
+
+
+def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> Start:
+    """The starting model is kept in `folder`, so that a resumed run has the very same tokenizer."""
+    if folder.is_dir():
+        return load_checkpoint(folder, classifier_only=False)
+    model, tokenizer = build(recipe, corpus, bilm)
+    if recipe.vectors and not recipe.init:
+        start_from_vectors(model, tokenizer, corpus.all_texts, recipe.vectors, recipe.seed)
+    with staged(folder) as draft:
+        model.save_pretrained(draft)
+        tokenizer.save_pretrained(draft)
+    return model, tokenizer
+
+
+def prepare(recipe: Recipe, data: str, bilm: str | None, work: Path) -> Prepared:
+    perturber = Perturber(recipe.augment)
+    corpus = _full_corpus(recipe, data)
+    set_seed(recipe.seed)
+    model, tokenizer = _start(recipe, corpus, bilm, work / "start")
+    rows = Rows(corpus.texts, corpus.targets.astype(np.float32), tokenizer, perturber, recipe.seed)
+    if recipe.is_language_model and not (recipe.init and model.prior.log_frequency.std() > 0):
+        model.prior.fill(torch.from_numpy(np.bincount(np.concatenate(rows.ids), minlength=len(tokenizer))))
+
+    validation = corpus.validation.take(np.argsort([len(text) for text in corpus.validation.texts], kind="stable"))
+    targets = np.zeros((len(validation), 0)) if recipe.is_language_model else validation.targets
+    counts = corpus.counts | {"validation": len(validation)}
+    logger.info(
+        f"Rows: {', '.join(f'{count:,} {origin}' for origin, count in counts.items())}. Tokens: {len(tokenizer):,}."
+    )
+    return Prepared(
+        model, tokenizer, rows, Rows(validation.texts, targets, tokenizer), corpus.train, validation, counts
+    )

@@ -1,0 +1,48 @@
+"""Running as one of several processes."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed
+from transformers import TrainingArguments
+
+from hf_ksent.errors import KsentError
+
+DAY_IN_SECONDS = 86_400  # how long the other processes may wait while the main one prepares
+
+Result = TypeVar("Result")
+
+
+def world_size() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1))
+
+
+def is_main_process() -> bool:
+    return int(os.environ.get("RANK", 0)) == 0
+
+
+def process_arguments() -> dict[str, Any]:
+    """For `TrainingArguments`. Without them, a launch on CPUs runs unconnected copies of the job."""
+    on_cpu = not torch.cuda.is_available() or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    backend = "gloo" if on_cpu and world_size() > 1 else None
+    return {"use_cpu": on_cpu, "ddp_backend": backend, "ddp_timeout": DAY_IN_SECONDS}
+
+
+def on_main_process(job: Callable[[], Result]) -> Result:
+    """Run `job` once, and give every process its result or its error."""
+    if world_size() == 1:
+        return job()
+    if (joined := TrainingArguments(**process_arguments()).world_size) != world_size():
+        raise KsentError(f"{world_size()} processes were started but {joined} joined. Use accelerate launch.")
+    outcome: list[Any] = [None]
+    if is_main_process():
+        try:
+            outcome = [job()]
+        except (KsentError, OSError) as error:
+            outcome = [KsentError(str(error))]
+    distributed.broadcast_object_list(outcome)
+    if isinstance(outcome[0], KsentError):
+        raise outcome[0]
+    return outcome[0]
