@@ -18,6 +18,10 @@ def test_it_prints_the_answer_the_text_and_the_strongest_words(explain):
     assert strongest.lstrip().startswith("최악이다 +") and "\x1b" not in strongest
 
 
+def test_the_default_method_needs_no_option(explain):
+    assert explain(TEXT).out.splitlines()[2].lstrip().startswith("최악이다 +")
+
+
 def test_json_has_a_line_per_text_and_method(explain, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"\ufeff{TEXT}\r\n\n".encode())))
     result = explain("-", "--json", "--tokens", "--label", "positive", "--method", "occlusion", "--method", "lrp")

@@ -88,6 +88,12 @@ def test_a_cut_text_says_so_and_scores_as_the_model_does():
     )
 
 
+def test_a_text_beyond_a_fixed_length_is_cut_too():
+    short, long = explain_texts(*tiny_model("charcnn-one-hot"), [TEXT, f"{TEXT} {TEXT} {TEXT}"])
+    assert (short.get("truncated"), long["truncated"]) == (None, True)
+    assert long["spans"][0]["weight"] == 0  # this model reads from the end
+
+
 @pytest.mark.parametrize(
     ("config", "to_score"),
     [

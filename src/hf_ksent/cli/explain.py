@@ -46,8 +46,8 @@ def explain(
     classifier = load(model)
     if unknown := [name for name in gold or [] if name not in classifier.labels]:
         raise KsentError(f"This model has no label '{unknown[0]}'. Choose from: {', '.join(classifier.labels)}.")
-    named: list[str | None] = []
-    for name in method or [None]:
+    named: list[str | None] = [] if method else [None]  # None is the model's default
+    for name in method or []:
         classifier.explain([], None if name == "all" else name, label)  # refuse a wrong name before any work
         named += available_methods(classifier.model) if name == "all" else [name]
     level = "token" if tokens else "word"

@@ -32,9 +32,13 @@ class Batch(NamedTuple):
         return totals.scatter_add(1, self.owners - NO_SPAN, weights.float())[:, 1:]
 
 
+def fixed_length(model: Any) -> int | None:
+    """The length that the model pads or cuts every text to, if it has one."""
+    return getattr(model.config, "input_length", None)
+
+
 def rows_per_pass(model: Any, tokens: int) -> int:
-    fixed_length = getattr(model.config, "input_length", None) or 0  # such a model pads every text to it
-    return max(TOKEN_BUDGET // max(tokens, fixed_length), 1)
+    return max(TOKEN_BUDGET // max(tokens, fixed_length(model) or 0), 1)
 
 
 @torch.no_grad()

@@ -46,7 +46,7 @@ class TextExplanationPipeline(Pipeline):
     def preprocess(self, texts: Sequence[str]) -> Sequence[str]:
         return texts
 
-    def _forward(self, texts: Sequence[str], **options: Any) -> list[Explanation]:
+    def _forward(self, texts: Sequence[Any], **options: Any) -> list[Explanation]:
         return explain_texts(self.model, self.tokenizer, texts, **options)
 
     def postprocess(self, explanations: list[Explanation]) -> list[Explanation]:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .attributions import METHODS, Batch, margin_aim, rows_per_pass
+from .attributions import METHODS, Batch, fixed_length, margin_aim, rows_per_pass
 from .heatmap import notebook_html
 from .spans import NO_SPAN, Reading, read_texts
 
@@ -54,6 +54,7 @@ def explain_texts(
             raise ValueError(f"Text {index} is a {type(text).__name__}, not a string: drop it or convert it.")
 
     wanted = None if label is None else labels.index(label)
+    longest = fixed_length(model) or tokenizer.model_max_length
     explanations = [Explanation() for _ in texts]
     with _differentiable(model) as network:
         for first in range(0, len(texts), TEXTS_AT_ONCE):
@@ -68,7 +69,7 @@ def explain_texts(
                     ]
                     explanation.text = text
                     explanation.update(label=labels[chosen], score=score, method=method, spans=spans)
-                    if readings[row].truncated:
+                    if readings[row].truncated or len(readings[row].input_ids) > longest:
                         explanation["truncated"] = True
     return explanations
 

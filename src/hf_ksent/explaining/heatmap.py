@@ -10,7 +10,7 @@ from html import escape
 from typing import Any, Protocol
 
 UNSIGNED_METHODS = ("attention", "sensitivity")
-CUT_NOTE = " … [cut: the model read no further]"
+CUT_NOTE = " … [cut: the model read only part of this text]"
 BLUE, ORANGE = (86, 170, 240), (245, 150, 40)  # black text stays readable on both
 # The same hues among a terminal's 256 colours, from faint to strong.
 TERMINAL_BLUES, TERMINAL_ORANGES = (195, 153, 117, 75), (230, 223, 215, 208)
