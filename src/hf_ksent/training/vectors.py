@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,15 +11,15 @@ from torch import nn
 
 from hf_ksent.errors import KsentError, require
 from hf_ksent.files import cache_folder, staged
+from hf_ksent.tokenization.tokenizer import SPECIAL_TOKENS
+from hf_ksent.tokenization.vocabularies import Kind, train_tokenizer
 from hf_ksent.training.recipe import Vectors
+from hf_ksent.training.vector_files import WordVectors
 
 # Trained vectors are rescaled to this, the spread at which our networks learn best.
 EMBEDDING_STD = 0.2
-
-
-class WordVectors(NamedTuple):
-    words: list[str]
-    matrix: np.ndarray  # (words, width)
+LONGEST_SENTENCE = 10_000  # gensim reads no further
+MANY_TEXTS = 10_000
 
 
 def train_vectors(
@@ -40,6 +39,30 @@ def train_vectors(
         raise KsentError(f"No word occurs {min_count} times in the text, so there are no vectors to train. Add text.")
     model.train(sentences, total_examples=len(sentences), epochs=options.epochs)
     return WordVectors(model.wv.index_to_key, model.wv.vectors)
+
+
+def vectors_for_texts(
+    texts: list[str],
+    kind: Kind,
+    vocab_size: int | None,
+    width: int,
+    options: Vectors,
+    seed: int,
+    min_count: int | None = None,
+) -> WordVectors:
+    """Vectors for the tokens that a recipe's tokenizer of this kind would give. A large corpus drops rare ones."""
+    vocab_size = vocab_size or (8000 if kind == "bpe" else 1_000_000)
+    try:
+        tokenizer = train_tokenizer(texts, kind, vocab_size, max_length=LONGEST_SENTENCE)
+    except ValueError as error:  # Kiwi is missing
+        raise KsentError(str(error)) from error
+    tokens = tokenizer.tokens_by_id()
+    sentences = [
+        [tokens[index] for index in row if index >= len(SPECIAL_TOKENS)]
+        for start in range(0, len(texts), MANY_TEXTS)
+        for row in tokenizer.token_ids(texts[start : start + MANY_TEXTS])
+    ]
+    return train_vectors(sentences, width, options, seed, min_count or (5 if len(texts) >= MANY_TEXTS else 1))
 
 
 def vectors_for_tokens(
