@@ -15,7 +15,7 @@ SETS = {
     "5-n": ["못", "연못"],
     "6-n": ["movie", "motion_picture"],
 }
-FILE = "# Test\tkor\n\n1-n\tkor:def\t0\t움직이는 그림\n" + "".join(
+FILE = "# Test\tkor\n\n1-n\tkor:def\t0\t움직이는 그림\n3-n\tkor:lemma\t\n" + "".join(
     f"{name}\tkor:lemma\t{word}\n" for name, words in SETS.items() for word in words
 )
 

@@ -16,7 +16,7 @@ MAX_SET_SIZE = 1_000  # real sets have a few dozen words at most, and ranking is
 
 WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 HANGUL = re.compile("[가-힣 ]+")
-LINE = re.compile(r"(?P<set>[^\t]+)\t(?:[\w-]+:)?(?P<kind>lemma|def|exe)(?P<subkind>:\w+)?\t(?P<value>.+)")
+LINE = re.compile(r"[^\t]+\t(?:[\w-]+:)?(?P<kind>lemma|def|exe)(?P<subkind>:\w+)?\t.*")
 
 # What may follow a noun: its form after a final consonant, and after a vowel.
 _ALTERNATING = (
@@ -58,7 +58,7 @@ def _draw(count: int, ratio: float, rng: random.Random) -> int:
 def _read_sets(path: Path) -> dict[str, list[str]]:
     sets: dict[str, list[str]] = defaultdict(list)
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).split("\n"), start=1):
-        cells = [cell.strip() for cell in line.strip().split("\t")]
+        cells = [cell.strip() for cell in line.lstrip().split("\t")]
         if not cells[0] or cells[0].startswith("#"):
             continue
         match = LINE.fullmatch("\t".join(cells))
@@ -68,7 +68,8 @@ def _read_sets(path: Path) -> dict[str, list[str]]:
                 "Mend it, or fetch the Open Multilingual Wordnet file again."
             )
         words, word = sets[cells[0]], cells[2].replace("_", " ")
-        if match["kind"] == "lemma" and not match["subkind"] and word not in words:
+        # The published files have a few empty lemmas. A subkind (lemma:root) is no synonym.
+        if word and match["kind"] == "lemma" and not match["subkind"] and word not in words:
             words.append(word)
         if len(words) > MAX_SET_SIZE:
             raise KsentError(
