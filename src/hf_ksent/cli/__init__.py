@@ -1,5 +1,6 @@
 """The `ksent` command. Each module parses arguments and prints; it imports the heavy code inside its command."""
 
+import io
 import logging
 import os
 import sys
@@ -36,6 +37,8 @@ def main(args: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one line on standard error and exit status 1."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks Hangul or emoji gets escapes, not a crash
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("hf_ksent")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [_Notes()], False

@@ -34,8 +34,9 @@ def on_main_process(job: Callable[[], Result]) -> Result:
     """Run `job` once, and give every process its result or its error."""
     if world_size() == 1:
         return job()
-    if (joined := TrainingArguments(**process_arguments()).world_size) != world_size():
-        raise KsentError(f"{world_size()} processes were started but {joined} joined. Use accelerate launch.")
+    # Making the arguments joins the processes. Only once, since it also resets a Trainer that is already set up.
+    if not distributed.is_initialized() and TrainingArguments(**process_arguments()).world_size != world_size():
+        raise KsentError(f"WORLD_SIZE is {world_size()}, but no other process joined. Start with accelerate launch.")
     outcome: list[Any] = [None]
     if is_main_process():
         try:

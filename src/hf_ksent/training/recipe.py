@@ -78,7 +78,7 @@ class Augment(Section):
     typos: Share = 0
     joined: Annotated[float, Field(ge=0)] = 0
     thesaurus: str | None = None
-    synonyms: Share = 0.5
+    synonyms: Share = 1
 
 
 class Distill(Section):

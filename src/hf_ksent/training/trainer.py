@@ -32,6 +32,7 @@ from hf_ksent.training.recipe import Recipe, Training
 logger = logging.getLogger(__name__)
 
 MIN_STEPS_BETWEEN_CHECKS = 10
+REPORTED = ("perplexity", "accuracy", "macro_f1", "log_loss", "mse")
 
 
 def has_fast_bf16(on_cpu: bool) -> bool:
@@ -80,7 +81,7 @@ class QuietProgress(ProgressCallback):
 
 class ReportValidation(TrainerCallback):
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
-        names = [name for name in ("loss", "perplexity", "accuracy", "macro_f1", "mse") if f"eval_{name}" in metrics]
+        names = [name for name in REPORTED if f"eval_{name}" in metrics]
         scores = ", ".join(f"{name} {metrics[f'eval_{name}']:.4f}" for name in names)
         if state.is_world_process_zero:
             logger.info(f"Step {state.global_step} of {state.max_steps}, on validation: {scores}")
@@ -107,9 +108,8 @@ class RecipeTrainer(Trainer):
 
         arguments = process_arguments()
         precision = _precision(options, arguments["use_cpu"])
-        select_by = (
-            "perplexity" if recipe.is_language_model else "loss" if problem_type == REGRESSION else options.select_by
-        )
+        select_by = options.select_by.replace("loss", "log_loss")
+        select_by = "perplexity" if recipe.is_language_model else "mse" if problem_type == REGRESSION else select_by
         args = TrainingArguments(
             output_dir=str(folder),
             seed=recipe.seed,
@@ -155,7 +155,11 @@ class RecipeTrainer(Trainer):
         self.args.restore_callback_states_from_checkpoint = True  # early stopping's count
 
     def _metrics(self, prediction: EvalPrediction) -> dict[str, float]:
-        return validation_metrics(prediction.predictions, prediction.label_ids, self.model.config.problem_type)
+        outputs, targets, problem_type = prediction.predictions, prediction.label_ids, self.model.config.problem_type
+        metrics = validation_metrics(outputs, targets, problem_type)
+        if "accuracy" in metrics:  # Trainer's own loss is a mean of batches, and counts the rows that pad the last one
+            metrics["log_loss"] = classification_loss(torch.tensor(outputs), torch.tensor(targets), problem_type).item()
+        return metrics
 
     def _get_train_sampler(self, train_dataset: Rows | None = None) -> EpochOrder:
         return self.order

@@ -1,18 +1,13 @@
 """Word vectors: training them with gensim, and putting them into an embedding layer."""
 
-import hashlib
-from contextlib import suppress
-
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
 from torch import nn
 
 from hf_ksent.errors import KsentError, require
-from hf_ksent.files import cache_folder, staged
 from hf_ksent.tokenization.tokenizer import SPECIAL_TOKENS
 from hf_ksent.tokenization.vocabularies import Kind, train_tokenizer
+from hf_ksent.training.caching import Arrays, cached_arrays
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.training.vector_files import WordVectors
 
@@ -69,21 +64,17 @@ def vectors_for_tokens(
     rows: list[list[int]], tokens: list[str], width: int, options: Vectors, seed: int
 ) -> WordVectors:
     """Vectors trained on rows of token ids, centred and rescaled for an embedding layer. Cached by their content."""
-    digest = hashlib.sha256(repr((tokens, width, options.method, options.window, options.epochs, seed)).encode())
-    for row in rows:
-        digest.update(repr(row).encode())
-    path = cache_folder("vectors") / f"{digest.hexdigest()[:32]}.safetensors"
-    with suppress(OSError, SafetensorError):
-        cached = load_file(path)
-        return WordVectors([tokens[index] for index in cached["ids"]], cached["matrix"])
 
-    words, matrix = train_vectors([[tokens[index] for index in row] for row in rows], width, options, seed)
-    matrix = matrix - matrix.mean(axis=0)
-    matrix = (matrix * EMBEDDING_STD / max(matrix.std(), 1e-8)).astype(np.float32)
-    ids = {token: index for index, token in enumerate(tokens)}
-    with suppress(KsentError, OSError, SafetensorError), staged(path) as draft:  # a read-only cache only costs time
-        save_file({"ids": np.array([ids[word] for word in words]), "matrix": matrix}, draft)
-    return WordVectors(words, matrix)
+    def compute() -> Arrays:
+        words, matrix = train_vectors([[tokens[index] for index in row] for row in rows], width, options, seed)
+        matrix = matrix - matrix.mean(axis=0)
+        ids = {token: index for index, token in enumerate(tokens)}
+        scaled = matrix * EMBEDDING_STD / max(matrix.std(), 1e-8)
+        return {"ids": np.array([ids[word] for word in words]), "matrix": scaled.astype(np.float32)}
+
+    key = repr((tokens, rows, width, options.method, options.window, options.epochs, seed)).encode()
+    cached = cached_arrays("vectors", key, compute)
+    return WordVectors([tokens[index] for index in cached["ids"]], cached["matrix"])
 
 
 def fill_embeddings(embeddings: nn.Embedding, tokens: list[str], vectors: WordVectors) -> float:

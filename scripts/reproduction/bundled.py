@@ -1,0 +1,103 @@
+"""Measurements of the bundled models. They go into each model's evaluation.json, which the cards are written from."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import hf_ksent
+from hf_ksent.bundled import BUNDLED_MODELS
+from hf_ksent.datasets.examples import LabelOptions
+from hf_ksent.datasets.sources import load_examples
+from hf_ksent.evaluation.baselines import score_svm
+from hf_ksent.evaluation.faithfulness import measure_faithfulness
+from hf_ksent.evaluation.measuring import evaluate_model
+from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
+from hf_ksent.evaluation.records import save_evaluation
+from reproduction.lab import Lab, Row, budget, percent
+
+FAITHFULNESS_ROWS = 1000
+JOINED_ROWS, REVIEWS_PER_TEXT = 2000, 7
+
+
+def _folder(name: str) -> Path:
+    return Path(hf_ksent.pretrained_path(name))
+
+
+def _nsmc_entry(lab: Lab, name: str) -> Row:
+    test = load_examples(lab.data("nsmc"), "test")
+    return lab.remember(f"{name}-nsmc", lambda: evaluate_model(hf_ksent.load(name), test, robustness=True))
+
+
+def accuracy(lab: Lab) -> Iterator[Row]:
+    for name in BUNDLED_MODELS:
+        entry = _nsmc_entry(lab, name)
+        save_evaluation(_folder(name), "nsmc", entry)
+        low, high = entry["accuracy_interval"]
+        yield {
+            "Model": f"`{name}`",
+            "Accuracy": f"{100 * entry['accuracy']:.2f}",
+            "95% interval": f"{percent(low)}–{percent(high)}",
+            "No spaces": percent(entry["robustness"]["no-spaces"]),
+            "One typo": percent(entry["robustness"]["typo"]),
+            "Calibration error": f"{entry['calibration_error']:.3f}",
+            "MB": f"{sum(file.stat().st_size for file in _folder(name).iterdir()) / 1e6:.1f}",
+            "Training": budget(_folder(name)).split(", ")[-1],
+        }
+
+
+def _faithfulness(lab: Lab, name: str) -> Row:
+    test = load_examples(lab.data("nsmc"), "test")
+    classifier = hf_ksent.load(name)
+    methods = ["lrp", "occlusion", "sensitivity"] + ["attention"] * classifier.model.encoder.has_attention
+    methods += ["integrated-gradients"] * lab.full  # fifty times the work of the others
+    plot = lab.folder / f"deletion-{name}.png"
+    return lab.remember(plot.stem, lambda: measure_faithfulness(classifier, test, methods, FAITHFULNESS_ROWS, plot))
+
+
+def faithfulness(lab: Lab) -> Iterator[Row]:
+    for name in BUNDLED_MODELS:
+        result = _faithfulness(lab, name)
+        save_evaluation(_folder(name), "nsmc", _nsmc_entry(lab, name) | {"faithfulness": result})
+        flips = {m: f"{percent(v['flip_rate'])} ({v['flip_ratio']:.1f}×)" for m, v in result["methods"].items()}
+        default = result["default_method"]
+        yield {"Model": f"`{name}`", "Default": default, "random": percent(result["random"]["flip_rate"]), **flips}
+
+
+def other_domains(lab: Lab) -> Iterator[Row]:
+    nsmc = lab.data("nsmc")
+    sets = {
+        "kote-polarity": kote_polarity(lab.data("kote/test.tsv")),
+        "nsmc-joined": joined_reviews(load_examples(nsmc, "test"), REVIEWS_PER_TEXT, JOINED_ROWS, seed=0),
+    }
+    for name in BUNDLED_MODELS:
+        classifier = hf_ksent.load(name)
+        entries = {key: evaluate_model(classifier, examples) for key, examples in sets.items()}
+        for key, entry in entries.items():
+            save_evaluation(_folder(name), key, entry)
+        yield {"Model": f"`{name}`", **{key: percent(entry["balanced_accuracy"]) for key, entry in entries.items()}}
+    svm = lab.remember(
+        "svm-other-domains", lambda: {k: score_svm(load_examples(nsmc, "train"), v) for k, v in sets.items()}
+    )
+    yield {"Model": "character n-gram SVM", **{key: percent(entry["balanced_accuracy"]) for key, entry in svm.items()}}
+
+
+def _fine_tuned(lab: Lab, name: str, train_file: str, test_file: str, column: str | None) -> Row:
+    train, test = lab.data(f"{name}/{train_file}"), lab.data(f"{name}/{test_file}")
+    options = LabelOptions(label_column=column)
+    settings = ["init=ksent-elmo-bigru"] + [f"data.label_column={column}"] * bool(column)
+    model = lab.train(f"fine-tuned-{name}", "fine-tune", train, settings)
+    svm = lab.remember(
+        f"svm-{name}", lambda: score_svm(*(load_examples(path, "test", options) for path in (train, test)))
+    )
+    return {
+        "Data": name,
+        "Test rows": f"{svm['rows']:,}",
+        "`ksent-elmo-bigru`": percent(lab.score(model, test, options)["macro_f1"]),
+        "SVM": percent(svm["macro_f1"]),
+        "Budget": budget(model),
+    }
+
+
+def fine_tuning(lab: Lab) -> Iterator[Row]:
+    """Macro-F1 after fine-tuning with the defaults."""
+    yield _fine_tuned(lab, "hate-speech", "train.tsv", "dev.tsv", "hate")
+    yield _fine_tuned(lab, "kote", "val.tsv", "test.tsv", None)

@@ -1,0 +1,224 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from safetensors.torch import load_file
+from support import REVIEWS, TEXTS
+from tiny_recipes import write_recipe
+from transformers import AutoModelForSequenceClassification, pipeline
+
+import hf_ksent
+from hf_ksent.training.trainer import ReportValidation
+
+
+@pytest.fixture
+def train(ksent, tmp_path, reviews_file):
+    def run(variant, *arguments, data=reviews_file, output="model", **sections):
+        recipe = [write_recipe(tmp_path, variant, **sections)] if variant else []
+        return ksent("train", *recipe, *arguments, "--data", data, "--output", tmp_path / output)
+
+    return run
+
+
+def record(folder):
+    return json.loads((folder / "training.json").read_text(encoding="utf-8"))
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def test_the_output_is_a_calibrated_model_for_the_stock_pipeline(train, tmp_path):
+    result = train("textcnn", "training.storage=fp16", "augment.joined=0.2", "augment.spaces=0.2")
+    assert result.code == 0, result.err
+    folder = tmp_path / "model"
+    assert [
+        answer["label"]
+        for answer in pipeline("text-classification", model=str(folder))(["정말 최고예요", "너무 지루하다"])
+    ] == ["positive", "negative"]
+    assert {tensor.dtype for tensor in weights(folder).values()} == {torch.float16}
+    assert AutoModelForSequenceClassification.from_pretrained(folder).dtype == torch.float32
+    saved = record(folder)
+    assert saved["data"] == {"name": "reviews.csv", "rows": {"train": 288, "joined": 58, "validation": 32}}
+    assert (saved["world_size"], saved["metrics"]["accuracy"]) == (1, 1.0)
+    assert hf_ksent.load(folder).scores(TEXTS).max(axis=1).mean() == pytest.approx(33 / 34, abs=0.02)
+    assert str(tmp_path) not in json.dumps(saved)
+    assert not (tmp_path / "model.checkpoints").exists()
+
+
+def test_a_model_is_replaced_only_on_request_and_other_files_stay(train, tmp_path):
+    train("textcnn", "training.max_steps=1")
+    (tmp_path / "model" / "notes.txt").write_text("mine")
+    refused = train("textcnn", "training.max_steps=2")
+    assert (refused.code, record(tmp_path / "model")["steps"]) == (1, 1)
+    assert "--overwrite" in refused.err
+    train("textcnn", "training.max_steps=2", "--overwrite")
+    assert record(tmp_path / "model")["steps"] == 2
+    assert (tmp_path / "model" / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("variant", ["textcnn", "bilm"])
+def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch, variant):
+    settings = {
+        "training": {
+            "batch_size": 8,
+            "epochs": 2,
+            "checks_per_epoch": 3,
+            "optimizer": "muon",
+            "select_by": "loss",
+            "patience": 9,
+        }
+    }
+    settings |= {"augment": {"typos": 0.3}, "model": {"filters": 32} if variant == "textcnn" else {}}
+    assert train(variant, output="whole", **settings).code == 0
+
+    def interrupt(self, args, state, *_, **__):
+        if state.global_step == 60:  # the last checkpoint is then in the middle of the second epoch
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ReportValidation, "on_evaluate", interrupt)
+        assert train(variant, **settings).code != 0
+    assert not (tmp_path / "model").exists()
+    assert "--resume" in train(variant, **settings).err
+    assert "another recipe" in train(variant, "seed=1", "--resume", **settings).err
+    (tmp_path / "model.checkpoints" / "checkpoint-60").mkdir()  # as a kill in mid-write leaves it
+    assert "checkpoint-48" in train(variant, "--resume", **settings).err
+    torch.testing.assert_close(weights(tmp_path / "model"), weights(tmp_path / "whole"), rtol=0, atol=0)
+
+
+def test_training_stops_early(train, tmp_path):
+    train("textcnn", "training.epochs=50", "training.patience=1", "training.schedule=constant")
+    assert record(tmp_path / "model")["steps"] <= 4 * 18
+
+
+def test_a_bilm_learns_continues_and_stays_frozen_under_a_classifier(train, tmp_path):
+    train("bilm", output="bilm", vectors={"epochs": 1})
+    assert record(tmp_path / "bilm")["metrics"]["perplexity"] < 12
+    corpus = tmp_path / "corpus.txt"
+    corpus.write_text("\n".join(TEXTS), encoding="utf-8")
+    train(
+        "bilm",
+        "--init",
+        tmp_path / "bilm",
+        "training.max_steps=1",
+        "training.learning_rate=1e-4",
+        data=corpus,
+        output="more",
+    )
+    assert record(tmp_path / "more")["metrics"]["perplexity"] < 12
+
+    model = {"freeze_bilm": True, "bigrams": "cnn", "ngram_buckets": 101, "ngram_embedding_size": 4}
+    result = train(
+        "elmo-bigru", "training.max_steps=3", bilm=str(tmp_path / "bilm"), model=model, vectors={"bigrams": True}
+    )
+    assert result.code == 0, result.err
+    pretrained, under = weights(tmp_path / "bilm"), weights(tmp_path / "model")
+    names = [name for name in pretrained if ".bilm." in name]
+    assert names
+    assert all(torch.equal(pretrained[name], under[name.replace(".bilm.", ".elmo.bilm.")]) for name in names)
+
+
+def test_a_vector_file_fills_the_embeddings(train, tmp_path):
+    vectors = tmp_path / "glove.txt"
+    vectors.write_text("좋았다 " + " ".join(["0.5"] * 12) + "\n", encoding="utf-8")
+    result = train("textcnn-static", "training.max_steps=2", vectors={"file": str(vectors)})
+    assert "cover 4.2% of the 24 tokens" in result.err
+    classifier = hf_ksent.load(tmp_path / "model")
+    assert classifier.model.embed(torch.tensor(classifier.tokenizer.vocab["좋았다"])).tolist() == [0.5] * 12
+    narrow = train("textcnn-static", "model.embedding_size=8", vectors={"file": str(vectors)}, output="narrow")
+    assert "model.embedding_size=12" in narrow.err
+
+
+@pytest.mark.parametrize(
+    ("labels", "kind", "metric", "bound"),
+    [
+        (lambda text, label: 1 + 4 * label, "stars", "macro_f1", 0.99),
+        (lambda text, label: "배송" if "배송" in text else ["불만", "칭찬"][label], "auto", "macro_f1", 0.9),
+        (lambda text, label: ["불만", "칭찬"][label] + "|배송" * ("배송" in text), "multi-label", "macro_f1", 0.9),
+        (lambda text, label: 0.3 + label, "regression", "mse", 0.05),
+    ],
+    ids=["stars", "new classes", "multi-label", "regression"],
+)
+def test_fine_tuning(train, tmp_path, trained_folder, labels, kind, metric, bound):
+    data = tmp_path / "shop.csv"
+    pd.DataFrame([(text, labels(text, label)) for text, label in REVIEWS], columns=["리뷰내용", "label"]).to_csv(
+        data, index=False
+    )
+    result = train(
+        None,
+        "--init",
+        trained_folder,
+        f"data.labels={kind}",
+        "training.learning_rate=0.02",
+        "model.dropout=0",
+        data=data,
+    )
+    assert result.code == 0, result.err
+    score = record(tmp_path / "model")["metrics"][metric]
+    assert score < bound if metric == "mse" else score > bound
+    assert ("Before fine-tuning" in result.out) == (labels("", 1) == 5)
+    assert ("SVM" in result.out) == (kind != "regression")
+
+
+@pytest.mark.parametrize(
+    ("rows", "arguments", "message"),
+    [
+        ("text,label\n좋다,1\n최고,1\n굿,1\n", [], "Every row"),
+        ("text,label\n좋다,1\n별로,0\n", [], "too few"),
+        ("text,label\n좋다,1\n별로,0\n", ["--label-column", "stars"], "stars"),
+        (None, ["data.raw=true"], "not NSMC"),
+        (None, ["training.precision=fp16"], "needs a GPU"),
+        (None, ["training.optimizer=sgd", "training.clip_norm=0", "training.learning_rate=1e30"], "diverged"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_nothing(train, tmp_path, reviews_file, monkeypatch, rows, arguments, message):
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    (tmp_path / "bad.csv").write_text(rows or reviews_file.read_text(encoding="utf-8"), encoding="utf-8")
+    result = train("textcnn", *arguments, data=tmp_path / "bad.csv")
+    assert result.code == 1
+    assert message in result.err.splitlines()[-1]
+    assert not list(tmp_path.glob("model*"))
+
+
+def test_an_unwritable_folder(train, tmp_path):
+    (tmp_path / "file").touch()
+    assert "Choose another --output" in train("textcnn", output="file/model").err
+
+
+def test_a_student_follows_its_teacher_rather_than_the_labels(train, tmp_path, trained_folder):
+    flipped, unlabelled = tmp_path / "flipped.csv", tmp_path / "unlabelled.txt"
+    pd.DataFrame([(text, 1 - label) for text, label in REVIEWS], columns=["text", "label"]).to_csv(flipped, index=False)
+    unlabelled.write_text("정말 좋았다\n조금 별로예요\n", encoding="utf-8")
+    distill = {"teacher": str(trained_folder), "weight": 1, "text": str(unlabelled)}
+    result = train(
+        "bilstm",
+        "training.calibration=none",
+        "training.epochs=1",
+        "training.batch_size=4",
+        data=flipped,
+        distill=distill,
+    )
+    assert result.code == 0, result.err
+    assert record(tmp_path / "model")["data"]["rows"]["unlabelled"] == 2
+    assert np.array_equal(
+        hf_ksent.load(tmp_path / "model").logits(TEXTS).argmax(axis=1), [label for _, label in REVIEWS]
+    )
+
+
+@pytest.mark.parametrize("precision", ["bf16", pytest.param("fp16", marks=pytest.mark.cuda)])
+def test_mixed_precision(train, tmp_path, precision):
+    train("textcnn", f"training.precision={precision}")
+    saved = record(tmp_path / "model")
+    assert (saved["precision"], saved["metrics"]["accuracy"]) == (precision, 1.0)
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("variant", ["textcnn", "charcnn", "bilstm", "elmo-bigru"])
+def test_training_on_cuda(train, tmp_path, variant):
+    torch.cuda.reset_peak_memory_stats()
+    train(variant, "training.precision=auto")
+    assert torch.cuda.max_memory_allocated() > 0
+    assert record(tmp_path / "model")["metrics"]["accuracy"] > 0.9
