@@ -85,7 +85,10 @@ def _download(repository: str, revision: str | None) -> Path:
 @contextmanager
 def _hub_errors(repository: str, revision: str | None) -> Iterator[None]:
     from huggingface_hub import errors
+    from huggingface_hub.utils import logging
 
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # it prints two lines at each retry
     try:
         yield
     except (
@@ -109,6 +112,8 @@ def _hub_errors(repository: str, revision: str | None) -> Iterator[None]:
         else:
             problem = "the connection failed and the cache has no copy. Check the network and HF_HUB_OFFLINE"
         raise KsentError(f"Cannot get {repository} from the Hub: {problem}.") from error
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def _damaged(name: str, part: str, cause: Exception | str) -> str:

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,10 @@ CHECKED_TEXTS, JUDGED_TEXTS = 24, 512  # for the fp32 graph against torch, and f
 LONGEST_PROBE, PROBE_TOKEN_BUDGET = 64, 512
 EXAMPLE = Path(__file__).with_name("standalone.py")
 EXPORTED_FILES = {"model.onnx", "tokenizer.json", "predict.py"}
+_TRACING = threading.Lock()  # the exporter keeps global state
 
 
-class _Logits(nn.Module):
+class LogitsOnly(nn.Module):
     def __init__(self, network: Any) -> None:
         super().__init__()
         self.network = network
@@ -46,7 +48,7 @@ def trace(module: nn.Module) -> bytes:
     mask = torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
     axes = {0: "batch", 1: "tokens"}
     file = io.BytesIO()
-    with warnings.catch_warnings(), torch.inference_mode(False), torch.no_grad():
+    with _TRACING, warnings.catch_warnings(), torch.inference_mode(False), torch.no_grad():
         warnings.simplefilter("ignore")  # they are guesses, and the graph is checked afterwards
         torch.onnx.export(
             module.eval(),
@@ -83,7 +85,7 @@ def _int8_if_harmless(graph: bytes, tokenizer: Any, description: Description) ->
 def export_graph(network: Any, tokenizer: Any, int8: bool = True) -> tuple[bytes, str]:
     """The graph, with its description and tokenizer as metadata, and its precision: fp32 or int8."""
     description, tabulated = describe(network, tokenizer), can_tabulate(network)
-    graph = trace(TabulatedTextCNN(network) if tabulated else _Logits(network))
+    graph = trace(TabulatedTextCNN(network) if tabulated else LogitsOnly(network))
 
     probes = _probes(CHECKED_TEXTS, tokenizer, description)
     expected = np.concatenate(TorchBackend(network, tokenizer).run(probes))
