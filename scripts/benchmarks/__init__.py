@@ -1,0 +1,1 @@
+"""The sections of benchmark.py. Each measurement has a process of its own, and imports only what it needs."""
