@@ -1,0 +1,125 @@
+"""`ksent predict`"""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hf_ksent.bundled import DEFAULT_MODEL
+from hf_ksent.cli.options import Json, Model, Sheet, TextColumn
+from hf_ksent.cli.printing import note, print_json, printable
+from hf_ksent.errors import KsentError
+
+if TYPE_CHECKING:
+    from hf_ksent.inference.classifier import Classifier
+
+
+def predict(
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]...", help="Texts, or - for the lines of standard input.")
+    ] = None,
+    model: Model = DEFAULT_MODEL,
+    input: Annotated[Path | None, typer.Option(help="A CSV, TSV, text, JSONL, Parquet or Excel file to label.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Its labelled copy: .xlsx, .csv, .tsv, .txt, .jsonl or .parquet.")
+    ] = None,
+    text_column: TextColumn = None,
+    sheet: Sheet = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="Label a text 'uncertain' when the confidence is below this, such as 0.9.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add the words that decided.")] = False,
+    backend: Annotated[
+        str | None, typer.Option(help="torch or onnx. By default onnx for --input on a CPU, and otherwise torch.")
+    ] = None,
+    device: Annotated[str | None, typer.Option(help="Where torch runs, such as cuda. By default the CPU.")] = None,
+    json: Json = False,
+) -> None:
+    """Label texts, or every row of a file."""
+    if input is None:
+        if any(option is not None for option in (output, text_column, sheet)):
+            raise KsentError("--output, --text-column and --sheet are for labelling a file. Name it with --input.")
+        if not texts:
+            raise KsentError('There is nothing to label. Give a text ("정말 재밌어요"), - or --input FILE.')
+        lines = _read_texts(texts)
+        _print_answers(_load(model, backend, device, prefer_onnx=False), lines, threshold, explain, json)
+        return
+    if texts:
+        raise KsentError("There are both texts and --input. Give one or the other.")
+    if output is None:
+        raise KsentError(f"--input needs a place for the labelled copy. Add: --output {input.stem}-labelled.xlsx")
+
+    from hf_ksent.reporting.labelling import check_paths, label_file
+
+    check_paths(input, output)
+    classifier = _load(model, backend, device, prefer_onnx=not explain)  # explanations run in torch
+    summary = label_file(classifier, input, output, text_column, sheet, threshold, explain)
+    if json:
+        _prepare_output(json)
+        print_json(vars(summary))
+
+
+def _load(model: str, backend: str | None, device: str | None, prefer_onnx: bool) -> "Classifier":
+    from hf_ksent.inference.classifier import load
+
+    if backend is None and prefer_onnx and device in (None, "cpu"):
+        try:
+            return load(model, "onnx")
+        except KsentError:  # not every network exports; any other fault comes up again in torch
+            classifier = load(model)
+            note(f"{model} does not run on ONNX Runtime, so it runs in torch.")
+            return classifier
+    return load(model, backend or "torch", device)
+
+
+def _read_texts(arguments: list[str]) -> list[str]:
+    from hf_ksent.datasets.decoding import decode
+
+    texts = []
+    for argument in arguments:
+        if argument == "-":
+            lines = io.StringIO(decode(sys.stdin.buffer.read(), "Standard input"), newline=None)
+            texts += [line.removesuffix("\n") for line in lines]
+        elif any("\udc80" <= character <= "\udcff" for character in argument):  # bytes that the locale cannot read
+            texts.append(decode(os.fsencode(argument), "The text"))
+        else:
+            texts.append(argument)
+            if os.path.isfile(argument):  # noqa: PTH113 (Path raises on a long text)
+                note(f"'{argument}' is read as a text. To label that file, pass it with --input.")
+    return texts
+
+
+def _prepare_output(json: bool) -> None:
+    """JSON is always UTF-8. Plain output follows the locale, with escapes for what that lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8" if json else None, errors="backslashreplace")
+
+
+def _line(text: str, answer: dict[str, Any]) -> str:
+    label = "|".join(answer.get("labels", [answer["label"]]))
+    fields = [label, "" if answer["score"] is None else f"{answer['score']:.4f}", text]
+    if "evidence" in answer:
+        fields.append(", ".join(answer["evidence"]))
+    return "\t".join(map(printable, fields))
+
+
+def _print_answers(
+    classifier: "Classifier", texts: list[str], threshold: float | None, explain: bool, json: bool
+) -> None:
+    from hf_ksent.reporting.answers import answer_texts, check_threshold
+
+    check_threshold(threshold, classifier)
+    answers = answer_texts(classifier, texts, threshold, explain)
+    _prepare_output(json)
+    for text, answer in zip(texts, answers, strict=True):
+        if json:
+            print_json({"text": text, **answer})
+        else:
+            print(_line(text, answer))
+    if blank := sum(answer["score"] is None for answer in answers):
+        note(f"{blank:,} blank text(s) got a blank label.")
+    if cut := sum("truncated" in answer for answer in answers):
+        note(f"{cut:,} text(s) are longer than the model reads, and were cut: only their start was judged.")
