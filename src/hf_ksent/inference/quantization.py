@@ -26,7 +26,8 @@ def quantize(graph: bytes) -> bytes | None:
     weights = {tensor.name: tensor for tensor in model.graph.initializer}
     if any(node.op_type in ("LSTM", "GRU") for node in model.graph.node):
         return None
-    nodes, constants = [], {}
+    nodes: list[onnx.NodeProto] = []
+    constants: dict[str, np.ndarray] = {}
     for node in model.graph.node:
         if node.op_type == "MatMul" and node.input[1] in weights:
             replacement, added = _int8_product(node, numpy_helper.to_array(weights[node.input[1]]))
@@ -47,7 +48,7 @@ def _int8_product(node: onnx.NodeProto, weight: np.ndarray) -> tuple[list[onnx.N
     """The nodes and constants that stand for `states @ weight`, with a scale per row of one and column of the other."""
     states, output = node.input[0], node.output[0]
     nodes: list[onnx.NodeProto] = []
-    constants = {}
+    constants: dict[str, np.ndarray] = {}
 
     def constant(value: np.ndarray | np.generic) -> str:
         name = f"{output}/constant{len(constants)}"

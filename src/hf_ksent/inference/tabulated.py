@@ -38,7 +38,7 @@ class TabulatedTextCNN(nn.Module):
         embeddings = F.pad(vectors, (0, 2, 0, 1))
         embeddings[:-1, -2] = embeddings[-1, -1] = 1
         self.register_buffer("embeddings", embeddings)
-        self.places = nn.ModuleList(nn.ParameterList(self._places(layer)) for layer in self.convolutions)
+        self.places: Any = nn.ModuleList(nn.ParameterList(self._places(layer)) for layer in self.convolutions)
 
     @staticmethod
     def _places(convolution: Any) -> list[Tensor]:
