@@ -4,6 +4,7 @@ import datetime
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 from hf_ksent.errors import KsentError
@@ -14,7 +15,7 @@ MAX_CELL_CHARACTERS = 1_000_000
 _VISIBLE = re.compile(r"[^\s\u00ad\u115f\u1160\u200b-\u200f\u2060\u2800\u3164\ufeff\uffa0]")
 # What a spreadsheet would run, behind any number of guards. A signed number or a lone sign is harmless.
 _FORMULA = re.compile(r"'*[\t\r]*(?![+-]?\d[\d,]*(?:\.\d+)?(?:[eE][+-]?\d+)?%?\Z)[=+\-@].", re.DOTALL)
-_FORMULA_STARTS = frozenset("=+-@'\t\r")
+_FORMULA_START = re.compile(r"\0[=+\-@'\t\r]")  # in cells that are joined by NULs
 
 
 def cell_text(cell: Any) -> str:
@@ -31,7 +32,7 @@ def cell_text(cell: Any) -> str:
 
 
 def is_blank(cell: Any) -> bool:
-    return _VISIBLE.search(cell_text(cell)) is None
+    return _VISIBLE.search(cell if type(cell) is str else cell_text(cell)) is None
 
 
 def fold(cell: Any) -> str:
@@ -46,10 +47,14 @@ def shorten(cell: Any) -> str:
     return f"'{text}'" if len(text) <= 40 else f"'{text[:40]}...'"
 
 
-def guard(row: list[Any]) -> list[str]:
-    """The row as text, with an apostrophe before each cell that a spreadsheet would take for a formula."""
-    texts = [cell if type(cell) is str else cell_text(cell) for cell in row]
-    return [f"'{text}" if text[:1] in _FORMULA_STARTS and _FORMULA.match(text) else text for text in texts]
+def guard(cells: Sequence[Any]) -> Sequence[Any]:
+    """The cells for a CSV writer, with an apostrophe before each that a spreadsheet would take for a formula."""
+    if set(map(type, cells)) <= {int, float, type(None)}:
+        return [cell if cell == cell else None for cell in cells]  # NaN is blank
+    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    if not _FORMULA_START.search("\0" + "\0".join(texts)):  # one search clears most columns
+        return texts
+    return [f"'{text}" if text[:1] in "=+-@'\t\r" and _FORMULA.match(text) else text for text in texts]
 
 
 def unguard(row: list[str]) -> list[str]:

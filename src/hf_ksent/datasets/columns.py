@@ -35,6 +35,21 @@ LABEL_NAMES = (
     *("label", "labels", "sentiment", "polarity", "emotion", "emotions", "class", "target"),
 )
 RATING_NAMES = ("별점", "평점", "rating", "ratings", "stars", "star", "만족도", "점수", "score")
+# Endings of columns that hold words, but not opinions.
+OTHER_NAMES = (
+    "상품",
+    "상품명",
+    "제품명",
+    "옵션",
+    "주소",
+    "작성자",
+    "이름",
+    "product",
+    "name",
+    "address",
+    "author",
+    "url",
+)
 
 
 def name_key(name: Any) -> str:
@@ -90,6 +105,7 @@ def find_text_column(frame: pd.DataFrame, named: str | None = None) -> str:
     samples = {column: _sample(frame, column) for column in frame.columns}
     worded = [column for column, texts in samples.items() if sum(map(_has_words, texts)) > 0.25 * len(texts)]
     worded = [column for column in worded if name_key(column) not in LABEL_NAMES + RATING_NAMES]
+    worded = [column for column in worded if not name_key(column).endswith(OTHER_NAMES)]
     prose = [column for column in worded if _is_prose(samples[column])]
     usual = [column for column in samples if name_key(column) in TEXT_NAMES]
     hinted = [column for column in prose if any(name in name_key(column) for name in TEXT_NAMES)]
@@ -112,7 +128,7 @@ def find_rating_column(frame: pd.DataFrame, named: str | None = None) -> str | N
     samples = {
         column: _sample(frame, column) for column in frame.columns if is_rating_name(column) or is_unnamed(column)
     }
-    rated = [column for column, texts in samples.items() if sum(map(is_rating, texts)) > 0.8 * len(texts)]
+    rated = [column for column, texts in samples.items() if sum(map(is_rating, texts)) > len(texts) / 2]
     for name in RATING_NAMES:
         if matches := [column for column in rated if name in name_key(column)]:
             return min(matches, key=len)

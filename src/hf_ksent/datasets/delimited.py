@@ -87,7 +87,7 @@ def _find_dialect(path: Path, names: Collection[str]) -> Dialect:
     declared = _SEP_LINE.fullmatch(lines[0]) if lines else None
     if len(lines) <= bool(declared):
         raise KsentError(f"{path} is empty. Choose a file with texts in it.")
-    if "\0" in lines[0] or re.match(r"\s*<(!doctype|html|\?xml|table|meta)", lines[0], re.IGNORECASE):
+    if "\0" in lines[0][:4] or re.match(r"\s*<(!doctype|html|\?xml|table|meta)", lines[0], re.IGNORECASE):
         raise KsentError(f"{path} is not a table of text. Open it in a spreadsheet and save it as .xlsx or CSV UTF-8.")
     suffix = path.suffix.lower()
     delimiter = declared[1] if declared else _find_delimiter(lines, suffix == ".csv", names)
@@ -147,14 +147,16 @@ def _table(path: Path, dialect: Dialect, names: Collection[str]) -> Table:
     while start.is_header and not any(row[width - 1 : width] not in ([], [""]) for row in head[start.row :]):
         width -= 1  # a delimiter at the end of each line
 
+    first_data_line, header = first_line + start.is_header, first_row if start.is_header else None
+
     def body() -> Iterator[tuple[int, list[str]]]:
         pending = 0  # in a single column a blank line is a blank text, unless it ends the file
         for number, row in _records(path, dialect):
-            if number < first_line + start.is_header:
+            if number < first_data_line:
                 continue
             if limit == 1 and not row:
                 pending += 1
-            elif limit == 1 or ("".join(row).strip() and not (start.is_header and row == first_row)):
+            elif limit == 1 or (row != header and any(map(str.strip, row))):
                 if pending:
                     yield from ((number, [""]) for _ in range(pending))
                     pending = 0

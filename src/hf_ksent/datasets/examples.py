@@ -45,7 +45,7 @@ class Examples:
         )
 
     def split(self, share: float, seed: int) -> tuple[Self, Self]:
-        """Training and validation rows, shuffled. Each class gives its share, and keeps at least one row to train on."""
+        """Training and validation rows, shuffled. Each class gives its share, and keeps a row to train on."""
         order = np.random.default_rng(seed).permutation(len(self))
         classes = self.targets[order] if self.problem_type == SINGLE_LABEL else np.zeros(len(self))
         held_out = np.zeros(len(self), dtype=bool)

@@ -13,7 +13,8 @@ from hf_ksent.datasets.cells import fold, shorten
 from hf_ksent.datasets.examples import MULTI_LABEL, POLARITY, REGRESSION, SINGLE_LABEL, LabelOptions, ProblemType
 from hf_ksent.errors import KsentError
 
-MISSING = {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "null"}  # not "none", which is a class in many data sets
+# Not "none", which is a class in many data sets.
+MISSING = {"", "-", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"}
 SCALES = (5, 10, 100)
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
@@ -50,9 +51,8 @@ def _star_value(text: str) -> float | None:
         return math.nan
     if text[0] in "★⭐☆" and _STAR_SIGNS.fullmatch(text) and not re.search(r"\d", text.replace("1⁄2", "")):
         return text.count("★") + text.count("⭐") + text.count("1⁄2") / 2
-    match = _STARS.fullmatch(text)
-    value = float(match[1].replace(",", ".")) if match else math.inf
-    return value if value <= SCALES[-1] else None
+    number = match[1].replace(",", ".") if (match := _STARS.fullmatch(text)) else text
+    return float(number) if _NUMBER.fullmatch(number) and 0 <= float(number) <= SCALES[-1] else None
 
 
 def is_rating(cell: Any) -> bool:
@@ -108,7 +108,7 @@ def polarity_names(values: set[str]) -> dict[str, str] | None:
 
 def _are_stars(counts: Counter[str], rated: bool, unnamed: bool) -> bool:
     ratings = {value: stars for value in counts if (stars := _star_value(value)) is not None and not math.isnan(stars)}
-    if sum(counts[value] for value in ratings) <= 0.8 * counts.total():
+    if sum(counts[value] for value in ratings) <= counts.total() / 2:  # a stray cell is named later
         return False
     if any(re.search(r"[★☆⭐점별]|star", value) for value in ratings):
         return True
@@ -116,7 +116,7 @@ def _are_stars(counts: Counter[str], rated: bool, unnamed: bool) -> bool:
     if rated:
         return highest > 1 or lowest == 1  # not 0 and 1, nor probabilities
     # Without a name to go by: classes are counted from 0, and ratings are not.
-    in_halves = all(re.fullmatch(r"\d+(?:[.,][05])?", value) for value in counts)
+    in_halves = all(re.fullmatch(r"\d+(?:[.,][05])?", value) for value in ratings)
     return unnamed and in_halves and lowest > 0 and 4 <= highest <= 10
 
 
@@ -145,17 +145,21 @@ def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool
     distinct = set(values) - {""}
     if guessed and len(distinct) > max(20, len(rows) / 2):
         raise KsentError(
-            f"The column '{column}' has {len(distinct):,} different values in {len(rows):,} rows, too many for classes. "
-            "Name another with --label-column, or pass --labels regression."
+            f"The column '{column}' has {len(distinct):,} different values in {len(rows):,} rows, too many for "
+            "classes. Name another with --label-column, or pass --labels regression."
         )
     numbered = all(map(_NUMBER.fullmatch, distinct))
     renamed = polarity_names(distinct) if guessed or not numbered else None
     names = sorted({*POLARITY, *renamed.values()}) if renamed else _in_order(distinct)
     index = {value: names.index(renamed[value] if renamed else value) for value in distinct}
-    reading = f"{len(names)} classes"
+    targets = np.array([index[values[row]] for row in rows])
+    # The counts show up a misspelt label, which would otherwise pass as a class of its own.
+    sizes = sorted(zip(np.bincount(targets, minlength=len(names)).tolist(), names, strict=True))
+    listed = ", ".join(f"{size:,} {shorten(name)}" for size, name in sizes[:10])
+    reading = f"{len(names)} classes: {listed}{', ...' if len(names) > 10 else ''}"
     if guessed and numbered and not renamed and all(map(is_rating, distinct)):
         reading += " (if they are ratings, pass --labels stars)"
-    return Labels(rows, np.array([index[values[row]] for row in rows]), names, SINGLE_LABEL, reading)
+    return Labels(rows, targets, names, SINGLE_LABEL, reading)
 
 
 def _from_sets(values: list[str], rows: list[int]) -> Labels:

@@ -65,7 +65,7 @@ def _filled(row: Row) -> list[Any]:
 
 def _is_value(cell: Any) -> bool:
     """Whether a filled cell is a number, a date or a rating, which a column's name is not."""
-    return re.fullmatch(r"[\d.,|:/ +-]*", fold(cell)) is not None or (is_rating(cell) and not fold(cell).isalpha())
+    return re.fullmatch(r"[\d.,|:/ +-]*", fold(cell)) is not None or is_rating(cell)
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:

@@ -21,6 +21,7 @@ from hf_ksent.files import staged
 
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".jsonl", ".parquet")
 CHUNK_ROWS = 10_000
+CSV_CHUNK_ROWS = 256  # guarded a column at a time, which is quickest while they stay in the processor's cache
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _DATE_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",  # before date, its base class
@@ -42,7 +43,8 @@ def _write_delimited(table: Table, path: Path, delimiter: str) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(guard(table.header))
-        writer.writerows(map(guard, table.rows()))
+        for chunk in table.chunks(CSV_CHUNK_ROWS):
+            writer.writerows(zip(*map(guard, zip(*chunk, strict=True)), strict=True))
 
 
 def _write_jsonl(table: Table, path: Path) -> None:

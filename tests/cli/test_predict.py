@@ -1,0 +1,84 @@
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from hf_ksent.datasets.tables import read_table
+
+GOOD, BAD = "영화가 정말 재밌어요", "배송이 너무 별로예요"
+
+
+@pytest.fixture
+def predict(ksent, trained_folder):
+    return lambda *args: ksent("predict", "--model", trained_folder, *args)
+
+
+def test_texts_get_a_line_each(predict):
+    result = predict(GOOD, " ", f"{BAD}\x1b\n", "--explain")
+    good, blank, bad = (line.split("\t") for line in result.out.splitlines())
+    assert (good[0], good[2], good[3].split(", ")[0]) == ("positive", GOOD, "재밌어요")
+    assert float(good[1]) > 0.9
+    assert blank == ["", "", " ", ""]
+    assert (bad[0], bad[2]) == ("negative", f"{BAD}\\x1b\\n")
+    assert "1 blank text(s)" in result.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp949"])
+def test_standard_input_as_json(predict, monkeypatch, encoding):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"{GOOD}\r\n\r\n{BAD}\r\n".encode(encoding))))
+    answers = [json.loads(line) for line in predict("-", "--json").out.splitlines()]
+    assert [(answer["text"], answer["label"]) for answer in answers] == [
+        (GOOD, "positive"),
+        ("", ""),
+        (BAD, "negative"),
+    ]
+
+
+def test_a_cut_text_is_reported(predict):
+    result = predict(f"{GOOD} " * 3000, "--json")
+    assert json.loads(result.out)["truncated"]
+    assert "1 text(s) are longer than the model reads" in result.err
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([], "nothing to label"),
+        (["좋다", "--output", "a.csv"], "Name it with --input"),
+        (["좋다", "--input", "a.csv"], "one or the other"),
+        (["--input", "a.csv"], "--output a-labelled.xlsx"),
+        (["--input", "gone.csv", "--output", "b.csv"], "no file gone.csv"),
+        (["좋다", "--threshold", "90"], "--threshold 0.9"),
+        (["좋다", "--backend", "onx"], "Did you mean 'onnx'"),
+    ],
+)
+def test_bad_arguments_give_one_line(predict, args, message):
+    code, out, err = predict(*args)
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+
+
+def test_a_file_is_labelled_without_torch_even_in_an_ascii_locale(predict, trained_folder, tmp_path):
+    source = tmp_path / "in.csv"
+    source.write_text(f"번호,리뷰\n1,{GOOD}\n2,\n3,{BAD}\n", encoding="cp949")
+    first = predict("--input", source, "--output", tmp_path / "first.csv", "--json")  # exports the model
+    assert json.loads(first.out) == {"rows": 3, "labels": {"positive": 1, "negative": 1}, "blank": 1, "truncated": 0}
+    assert "Text column: '리뷰'" in first.err
+
+    script = """if True:
+        import contextlib, sys
+        from hf_ksent.cli import main
+        model, source, output, text = sys.argv[1:]
+        for args in (["--input", source, "--output", output], [text, "--backend", "onnx", "--json"]):
+            with contextlib.suppress(SystemExit):
+                main(["predict", "--model", model, *args])
+        assert "torch" not in sys.modules
+    """
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-c", script, trained_folder, source, tmp_path / "second.csv", GOOD.encode()]
+    answer = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    assert (answer["text"], answer["label"]) == (GOOD, "positive")
+    assert read_table(tmp_path / "second.csv")["sentiment"].tolist() == ["positive", "", "negative"]
