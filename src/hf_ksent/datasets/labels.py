@@ -146,7 +146,8 @@ def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool
     if guessed and len(distinct) > max(20, len(rows) / 2):
         raise KsentError(
             f"The column '{column}' has {len(distinct):,} different values in {len(rows):,} rows, too many for "
-            "classes. Name another with --label-column, or pass --labels regression."
+            "classes. Name another with --label-column, "
+            "or pass --labels regression (to train: data.labels=regression)."
         )
     numbered = all(map(_NUMBER.fullmatch, distinct))
     renamed = polarity_names(distinct) if guessed or not numbered else None
@@ -158,7 +159,7 @@ def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool
     listed = ", ".join(f"{size:,} {shorten(name)}" for size, name in sizes[:10])
     reading = f"{len(names)} classes: {listed}{', ...' if len(names) > 10 else ''}"
     if guessed and numbered and not renamed and all(map(is_rating, distinct)):
-        reading += " (if they are ratings, pass --labels stars)"
+        reading += " (if they are ratings, pass --labels stars, or to train data.labels=stars)"
     return Labels(rows, targets, names, SINGLE_LABEL, reading)
 
 
