@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
@@ -13,6 +14,7 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import ModelOutput
 
 from .relevance import RelevanceRules
+from .remote_code import save_code, without_remote_pipeline
 
 FORMAT_VERSION = 1
 
@@ -36,7 +38,13 @@ class KsentConfig(PreTrainedConfig):
                 f"This model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
                 "upgrade hf_ksent."
             )
-        return super().from_dict(config_dict, **kwargs)
+        installed = not cls.is_remote_code()
+        return super().from_dict(without_remote_pipeline(config_dict) if installed else config_dict, **kwargs)
+
+    def save_pretrained(self, save_directory: str | Path, *args: Any, **kwargs: Any) -> None:
+        # On every save, since Trainer's push_to_hub uploads what a plain save wrote.
+        super().save_pretrained(save_directory, *args, **kwargs)
+        save_code(self, Path(save_directory))
 
     def validate_sizes(self) -> None:
         for name, value in vars(self).items():
@@ -46,6 +54,8 @@ class KsentConfig(PreTrainedConfig):
                     raise ValueError(f"{name} is {value}: use positive numbers.")
             if name.endswith("dropout") and not 0 <= value < 1:
                 raise ValueError(f"{name} is {value}: use a rate from 0 up to, but not including, 1.")
+        if self.max_norm is not None and self.max_norm < 0:
+            raise ValueError(f"max_norm is {self.max_norm}: use a positive number, or None for no cap.")
 
 
 class Encoded(NamedTuple):
@@ -104,6 +114,8 @@ class KsentPreTrainedModel(PreTrainedModel):
         return []
 
     def _resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        if getattr(self.base_model, "embeddings", None) is None:
+            raise ValueError(f"This {self.config.model_type} has no token embeddings to resize: train a new model.")
         embeddings = super()._resize_token_embeddings(*args, **kwargs)
         for tensor in self.base_model.per_token_tensors():
             resized = tensor.new_zeros(embeddings.num_embeddings, *tensor.shape[1:])

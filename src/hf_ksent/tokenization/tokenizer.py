@@ -67,6 +67,7 @@ class KsentTokenizer(TokenizersBackend):
     """
 
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
+    _auto_class = "AutoTokenizer"  # saving copies this file, for use where hf_ksent is not installed
 
     @property
     def kind(self) -> str:
@@ -75,26 +76,30 @@ class KsentTokenizer(TokenizersBackend):
     def __call__(self, *args: Any, truncation: Any = None, **kwargs: Any) -> BatchEncoding:
         return super().__call__(*args, truncation=True if truncation is None else truncation, **kwargs)
 
-    def _encode_plus(self, text: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
+    def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:
         if kwargs.get("is_split_into_words"):
-            return super()._encode_plus(text, *args, **kwargs)
-        texts = [text] if isinstance(text, str) else list(text)
+            return super()._encode_plus(text, text_pair, **kwargs)
+        inputs = [text] if text_pair is None else [text, text_pair]
+        sides = [[side] if isinstance(side, str) else list(side) for side in inputs]  # [side of a pair][row]
         morphemes = None
-        if self.kind == "morpheme" and texts:  # a Python pre-tokenizer cannot be saved, so split first
-            morphemes = split_morphemes(texts)
-            forms = [[form for form, _ in row] for row in morphemes]
-            text, kwargs = (forms[0] if isinstance(text, str) else forms), {**kwargs, "is_split_into_words": True}
-        encoded = super()._encode_plus(text, *args, **kwargs)
+        if self.kind == "morpheme" and sides[0]:  # a Python pre-tokenizer cannot be saved, so split first
+            morphemes = [split_morphemes(texts) for texts in sides]
+            forms = [[[form for form, _ in row] for row in rows] for rows in morphemes]
+            inputs = [rows[0] if isinstance(text, str) else rows for rows in forms]
+            kwargs = {**kwargs, "is_split_into_words": True}
+        encoded = super()._encode_plus(*inputs, **kwargs)
 
         if "offset_mapping" in encoded:
-            offsets = encoded["offset_mapping"]
+            offsets, overflowed = encoded["offset_mapping"], len(encoded.encodings) > len(sides[0])
             spans = []
             for row, encoding in enumerate(encoded.encodings):
-                source = int(encoded["overflow_to_sample_mapping"][row]) if len(encoded.encodings) > len(texts) else row
+                source = int(encoded["overflow_to_sample_mapping"][row]) if overflowed else row
                 if morphemes is None:
-                    spans.append(_whole_characters(texts[source], encoding.offsets))
+                    whole = [_whole_characters(texts[source], encoding.offsets) for texts in sides]
+                    spans.append([whole[side or 0][index] for index, side in enumerate(encoding.sequence_ids)])
                 else:
-                    spans.append([(0, 0) if word is None else morphemes[source][word][1] for word in encoding.word_ids])
+                    places = zip(encoding.sequence_ids, encoding.word_ids, strict=True)
+                    spans.append([(0, 0) if at is None else morphemes[side][source][at][1] for side, at in places])
             if isinstance(offsets, list):
                 encoded["offset_mapping"] = spans[0] if offsets and isinstance(offsets[0], tuple) else spans
             else:
