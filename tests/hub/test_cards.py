@@ -1,0 +1,112 @@
+import json
+import re
+import shutil
+from html import escape
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+from markdown_it import MarkdownIt
+from support import save, tiny_model
+
+import hf_ksent
+from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.hub import cards
+from hf_ksent.hub.cards import bundled_card, card_text
+
+CARDS = Path(__file__).parents[2] / "model_cards"
+TRAINING = {
+    "recipe": {"name": "ksent-textcnn"},
+    "data": {"name": "nsmc", "rows": {"train": 1200, "validation": 30, "raw": 0, "other_domains": 50}},
+    "metrics": {"accuracy": 0.9},
+    "built_on": {"teacher": {"name": "big-model", "data": {"name": "nsmc", "rows": {"raw": 4000}}}},
+}
+EVALUATION = {
+    "nsmc": {
+        "rows": 2000,
+        "accuracy": 0.875,
+        "accuracy_interval": [0.86, 0.89],
+        "coverage": [{"threshold": 0.9, "coverage": 0.6, "accuracy": 0.97}],
+        "robustness": {"no-spaces": 0.85},
+        "behaviours": {"negation": 0.75},
+    },
+    "kote-polarity": {"rows": 100, "accuracy": 0.7},
+}
+
+
+def with_records(folder, **records):
+    for name, record in records.items():
+        (folder / f"{name}.json").write_text(json.dumps(record))
+    return folder
+
+
+def run_example(card):
+    printed = []
+    exec(re.search("```python\n(.*?)```", card, re.DOTALL)[1], {"print": printed.append})
+    (classified,), explained = printed
+    assert classified["label"] == explained["label"] and explained["spans"]
+
+
+@pytest.mark.parametrize("name", BUNDLED_MODELS)
+def test_the_bundled_card_is_up_to_date_and_its_example_runs(name):
+    card = (CARDS / f"{name}.md").read_text(encoding="utf-8")
+    assert card == bundled_card(name), "Run: python scripts/write_cards.py"
+    data = ModelCard(card).data
+    assert (data.license, data.language, data.datasets) == ("apache-2.0", "ko", ["e9t/nsmc"]) and data.eval_results
+    run_example(card)
+
+
+@pytest.mark.parametrize("name", BUNDLED_MODELS)
+def test_a_bundled_folder_holds_no_code(name):
+    folder = Path(pretrained_path(name))
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
+    for file in ("config.json", "tokenizer_config.json"):
+        assert not {"auto_map", "custom_pipelines"} & json.loads((folder / file).read_bytes()).keys()
+
+
+def test_a_card_reports_the_records(trained_folder, tmp_path, monkeypatch):
+    folder = with_records(shutil.copytree(trained_folder, tmp_path / "m"), training=TRAINING, evaluation=EVALUATION)
+    assert ModelCard(card_text(folder, "mine", "me/mine")).data.license is None  # NSMC does not make it ours
+    for module in (cards, hf_ksent):
+        monkeypatch.setattr(module, "pretrained_path", lambda _: str(folder))
+    card = card_text(folder, "ksent-textcnn")
+    data = ModelCard(card).data
+
+    assert (data.license, data.language, data.datasets) == ("apache-2.0", "ko", ["e9t/nsmc"])
+    assert data.pipeline_tag == "text-classification" and data.widget[0] == {"text": "정말 재밌어요"}
+    results = [(result.dataset_type, result.metric_type, result.metric_value) for result in data.eval_results]
+    assert results == [("e9t/nsmc", "accuracy", 0.875), ("kote-polarity", "accuracy", 0.7)]
+    for fact in [
+        "| 2,000 | 87.5% (95% interval 86.0% to 89.0%) |",
+        "| 0.9 | 60.0% | 97.0% |",
+        "| With spaces removed | 85.0% |",
+        "model-labelled.\n\n| Behaviour | Passed |\n| --- | --- |\n| negation | 75.0% |",
+        "| Training rows | 1,200 |",
+        "Distilled from big-model, which was trained on NSMC",
+        "raw rows 4,000",
+        "outside films its accuracy was 70.0%",
+        "at most 1,024 tokens",
+    ]:
+        assert fact in card
+    assert "`raw/`" not in card
+    run_example(card)
+
+
+def test_a_model_without_records_claims_nothing(trained_folder):
+    card = card_text(trained_folder, "mine", "me/mine")
+    assert ModelCard(card).data.to_dict().keys() == {"language", "library_name", "pipeline_tag", "tags", "widget"}
+    assert not re.search("nsmc|apache|movie|%", card, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    "odd", ["<b>a</b> &amp; `c`", "![a](b) *c* _d_ ~~e~~", "a | b \\| c", "a\n---\nlicense: mit\n# b", "{{ 1 + 1 }}"]
+)
+def test_labels_and_file_names_stay_text(tmp_path, odd):
+    save(tmp_path, *tiny_model("textcnn", id2label={0: odd, 1: "other"}))
+    with_records(tmp_path, training={"data": {"name": odd}}, evaluation={odd: {"rows": 1, "accuracy": 1}})
+    card = ModelCard(card_text(tmp_path, "mine", "me/mine"))
+    page, shown = MarkdownIt("js-default", {"html": True}).render(card.text), escape(" ".join(odd.split()))
+
+    assert f"labels: {shown}, other." in page and f"Trained on {shown}." in page and f"<td>{shown}</td>" in page
+    assert card.data.license is None and card.data.datasets is None
+    assert card.data.eval_results[0].dataset_name == " ".join(odd.split())
