@@ -2,7 +2,7 @@
 
 import string
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
@@ -77,7 +77,7 @@ def train_tokenizer(
 
 
 def _trainer(kind: str, vocab_size: int, min_frequency: int) -> trainers.Trainer:
-    common = {"vocab_size": vocab_size, "min_frequency": min_frequency, "show_progress": False}
+    common: dict[str, Any] = {"vocab_size": vocab_size, "min_frequency": min_frequency, "show_progress": False}
     if kind == "bpe":
         return trainers.BpeTrainer(special_tokens=list(SPECIAL_TOKENS), max_token_length=MAX_PIECE_LENGTH, **common)
     return trainers.WordLevelTrainer(special_tokens=list(SPECIAL_TOKENS), **common)
