@@ -105,6 +105,7 @@ def _stars(frame: pd.DataFrame, named: str | None) -> tuple[str | None, np.ndarr
         logger.info(f"The report leaves out the stars. {error}")  # nobody asked for them, and the rest is sound
         return None, None
     if stars is None or np.isnan(stars).all():
+        logger.info("No stars were found to compare with the texts. Name their column with --rating-column.")
         return None, None
     logger.info(f"Stars are from the column '{name}'.")
     return name, stars
