@@ -43,5 +43,5 @@ def page(browser, outside_requests):
 
     with browser.new_context(service_workers="block") as context:
         context.route("**/*", keep_local)
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(60_000)
         yield context.new_page()
