@@ -18,7 +18,7 @@ from hf_ksent.modeling.bilstm import BiLSTMConfig, BiLSTMForSequenceClassificati
 from hf_ksent.modeling.charcnn import CharCNNConfig, CharCNNForSequenceClassification, CharCNNModel
 from hf_ksent.modeling.elmo_bigru import ElmoBiGRUConfig, ElmoBiGRUForSequenceClassification, ElmoBiGRUModel
 from hf_ksent.modeling.textcnn import TextCNNConfig, TextCNNForSequenceClassification, TextCNNModel
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
 
 class Architecture(NamedTuple):

@@ -34,7 +34,7 @@ def test_publishing_is_one_commit_of_what_staging_writes(hub, ksent, folder, tmp
     assert hub.commits["org/model"] == [{}, contents(tmp_path / "staged")] and hub.private == {"org/model"}
     data = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
     assert {name for name in files if not name.endswith(".py")} == data
-    assert {"textcnn.py", "tokenizer.py", "explanation_pipeline.py"} <= set(files) and "bilstm.py" not in files
+    assert {"textcnn.py", "ksent_tokenizer.py", "explanation_pipeline.py"} <= set(files) and "bilstm.py" not in files
     assert not any(body == b"private" or hub.token.encode() in body for body in files.values())
     assert not any(str(tmp_path.parent).encode() in body for body in files.values())
     assert files["model.safetensors"] == (folder / "model.safetensors").read_bytes()

@@ -12,7 +12,7 @@ from support import TEXTS, VARIANTS, save, tiny_model
 import hf_ksent
 from hf_ksent.inference import exporting, tabulated, tokens
 from hf_ksent.inference.classifier import Classifier
-from hf_ksent.tokenization import tokenizer as tokenizing
+from hf_ksent.tokenization import ksent_tokenizer as tokenizing
 from hf_ksent.tokenization.vocabularies import train_tokenizer
 
 MIXED = [*TEXTS[:4], "", "가", "👍 [PAD]", " ".join(TEXTS[:12])]

@@ -9,7 +9,7 @@ from support import TEXTS
 from transformers import AutoTokenizer
 
 from hf_ksent.modeling.textcnn import TextCNNConfig
-from hf_ksent.tokenization.tokenizer import END, SPECIAL_TOKENS, UNKNOWN, KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import END, SPECIAL_TOKENS, UNKNOWN, KsentTokenizer
 from hf_ksent.tokenization.vocabularies import train_tokenizer
 
 KINDS = ["word", "prefix", "syllable", "jamo", "bpe", "english-alphabet", "korean-alphabet"]

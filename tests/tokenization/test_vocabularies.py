@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 from support import TEXTS
 
-from hf_ksent.tokenization.tokenizer import UNKNOWN
+from hf_ksent.tokenization.ksent_tokenizer import UNKNOWN
 from hf_ksent.tokenization.vocabularies import alphabet, train_tokenizer
 
 

@@ -11,7 +11,7 @@ from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.errors import KsentError, suggest
 
 if TYPE_CHECKING:
-    from hf_ksent.tokenization.tokenizer import KsentTokenizer
+    from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
 MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 RECORD_FILES = ("training.json", "evaluation.json")
@@ -142,7 +142,7 @@ def open_folder(folder: Path, name: str, classifier_only: bool = True) -> tuple[
 
     from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
     from hf_ksent.registration import ARCHITECTURES
-    from hf_ksent.tokenization.tokenizer import KsentTokenizer
+    from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
     # Our own classes, not the Auto ones, so that a config's auto_map is never followed.
     classes: dict[str, Any] = {row.config.model_type: (row.config, row.classifier) for row in ARCHITECTURES.values()}

@@ -8,7 +8,7 @@ import torch
 from hf_ksent.errors import KsentError
 from hf_ksent.inference.backend import REGRESSION, SINGLE_LABEL, Description
 from hf_ksent.inference.tokens import Batch, TextEncoder
-from hf_ksent.tokenization.tokenizer import KsentTokenizer, split_morphemes
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer, split_morphemes
 
 CPU_TOKEN_BUDGET = 2048  # the activations stay in the processor's cache
 ACCELERATOR_TOKEN_BUDGET = 32_768

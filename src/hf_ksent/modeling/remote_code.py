@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,15 @@ def save_code(config: PreTrainedConfig, folder: Path) -> None:
         task = {"impl": f"{INDEX_MODULE}.TextExplanationPipeline", "pt": [f"AutoModel{head}"], "type": "text"}
         saved["custom_pipelines"] = {**saved.get("custom_pipelines", {}), EXPLANATION_TASK: task}
 
-    for source in map(_source, imports):
-        for file in map(Path, {str(source), *get_relative_import_files(source)}):
-            shutil.copyfile(file, folder / file.name)
+    files = {Path(file) for source in map(_source, imports) for file in [source, *get_relative_import_files(source)]}
+    clashes = sorted(file.name for file in files if (folder / file.name).exists())
+    if clashes and not (folder / f"{INDEX_MODULE}.py").exists():  # not ours from an earlier save
+        warnings.warn(
+            f"{folder} has its own {', '.join(clashes)}, so the model is saved without its code.", stacklevel=2
+        )
+        return
+    for file in files:
+        shutil.copyfile(file, folder / file.name)
     lines = [f"from .{source} import {', '.join(names)}\n" for source, names in imports.items()]
     index = '"""The classes that config.json names. Written by hf_ksent."""\n\n' + "".join(lines)
     (folder / f"{INDEX_MODULE}.py").write_text(index, encoding="utf-8")

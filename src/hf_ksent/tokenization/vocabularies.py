@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from .tokenizer import END, PAD, SPECIAL_TOKENS, UNKNOWN, KsentTokenizer, split_morphemes
+from .ksent_tokenizer import END, PAD, SPECIAL_TOKENS, UNKNOWN, KsentTokenizer, split_morphemes
 
 Kind = Literal["word", "prefix", "syllable", "jamo", "bpe", "morpheme", "english-alphabet", "korean-alphabet"]
 CHARACTER_KINDS = ("syllable", "jamo", "english-alphabet", "korean-alphabet")

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset, Sampler
 
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
 Row = tuple[np.ndarray, Any]  # token ids, target
 Perturbation = Callable[[str, random.Random], str]

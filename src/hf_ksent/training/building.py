@@ -14,7 +14,7 @@ from hf_ksent.inference.checkpoints import load_checkpoint
 from hf_ksent.modeling.base import KsentConfig, KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLM, BiLMConfig, BiLMForPreTraining
 from hf_ksent.registration import ARCHITECTURES
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.tokenization.vocabularies import CHARACTER_KINDS, train_tokenizer
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.recipe import Recipe

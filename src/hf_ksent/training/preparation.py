@@ -13,7 +13,7 @@ from hf_ksent.errors import KsentError
 from hf_ksent.files import staged
 from hf_ksent.inference.checkpoints import load_checkpoint
 from hf_ksent.modeling.base import KsentPreTrainedModel
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.training.augmentation import Perturber, join_rows
 from hf_ksent.training.batches import Rows
 from hf_ksent.training.building import Start, build

@@ -10,7 +10,7 @@ from torch import nn
 from hf_ksent.errors import KsentError
 from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLMForPreTraining
-from hf_ksent.tokenization.tokenizer import KsentTokenizer
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.training.batches import collate
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.training.vector_files import read_vectors

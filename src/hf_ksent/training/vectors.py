@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 from hf_ksent.errors import KsentError, require
-from hf_ksent.tokenization.tokenizer import SPECIAL_TOKENS
+from hf_ksent.tokenization.ksent_tokenizer import SPECIAL_TOKENS
 from hf_ksent.tokenization.vocabularies import Kind, train_tokenizer
 from hf_ksent.training.caching import Arrays, cached_arrays
 from hf_ksent.training.recipe import Vectors

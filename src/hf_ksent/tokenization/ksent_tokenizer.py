@@ -10,6 +10,10 @@ PAD, UNKNOWN, END = SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[END]")
 
 Span = tuple[int, int]
 
+# Kiwi is slow, and training reads each text three times: for the vocabulary, the vectors and the rows.
+REMEMBERED_TEXTS, REMEMBERED_LENGTH = 100_000, 200
+_analysed: dict[str, list[tuple[str, Span]] | None] = {}
+
 
 @cache
 def _kiwi() -> Any:
@@ -39,13 +43,15 @@ def _character_starts(text: str) -> list[int]:
 
 def split_morphemes(texts: list[str]) -> list[list[tuple[str, Span]]]:
     """Kiwi's morphemes and their spans, which may overlap (봤 is 보 + 었)."""
-    analyses = _kiwi().tokenize([unicodedata.normalize("NFC", text) for text in texts])
-    split = []
-    for text, morphemes in zip(texts, analyses, strict=True):
+    known = {text: _analysed.get(text) for text in texts}
+    new = [text for text, morphemes in known.items() if morphemes is None]
+    for text, found in zip(new, _kiwi().tokenize([unicodedata.normalize("NFC", text) for text in new]), strict=True):
         starts = _character_starts(text)
         last = len(starts) - 1
-        split.append([(m.form, (starts[min(m.start, last)], starts[min(m.end, last)])) for m in morphemes])
-    return split
+        known[text] = [(m.form, (starts[min(m.start, last)], starts[min(m.end, last)])) for m in found]
+        if len(_analysed) < REMEMBERED_TEXTS and len(text) <= REMEMBERED_LENGTH:
+            _analysed[text] = known[text]
+    return [list(known[text] or ()) for text in texts]
 
 
 def _whole_characters(text: str, spans: list[Span]) -> list[Span]:
