@@ -22,8 +22,9 @@ def test_the_default_method_needs_no_option(explain):
     assert explain(TEXT).out.splitlines()[2].lstrip().startswith("최악이다 +")
 
 
-def test_json_has_a_line_per_text_and_method(explain, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"\ufeff{TEXT}\r\n\n".encode())))
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp949"])
+def test_json_has_a_line_per_text_and_method(explain, monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"{TEXT}\r\n\n".encode(encoding))))
     result = explain("-", "--json", "--tokens", "--label", "positive", "--method", "occlusion", "--method", "lrp")
     lines = [json.loads(line) for line in result.out.splitlines()]
     assert [(line["text"], line["method"]) for line in lines] == [

@@ -15,6 +15,12 @@ def test_a_sample_may_end_inside_a_character_or_start_after_much_ascii(tmp_path,
     assert decoding.read_text(tmp_path / "a.txt") == text.replace("\r\n", "\n")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
+@pytest.mark.parametrize("text", ["최고!", "별로~", "좋다.\n", "굿~!", "★★", "♥", ""])
+def test_a_short_or_odd_text_is_not_misread(text, encoding):
+    assert decoding.decode(text.encode(encoding), "The text") == text
+
+
 def test_a_change_of_encoding_past_the_sample_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(decoding, "SAMPLE_BYTES", 64)
     (tmp_path / "a.txt").write_bytes((TEXT * 20).encode() + TEXT.encode("cp949"))

@@ -1,5 +1,7 @@
 import datetime
+import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from xlsxwriter import Workbook
@@ -11,6 +13,7 @@ from hf_ksent.datasets.tables import read_table
 
 HEADER = ["번호", "리뷰", "별점"]
 ROWS = [["007", "똠양꿍, 뷁; 맛있다", "5"], ["008", "null", "NA"], ["009", "12345", "1"]]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 CLEAN = '번호,리뷰,별점\n007,"똠양꿍, 뷁; 맛있다",5\n008,null,NA\n009,12345,1\n'
 TABS = "".join("\t".join(row) + "\n" for row in [HEADER, *ROWS])
 SEMICOLONS = '번호;리뷰;별점\n007;"똠양꿍, 뷁; 맛있다";5\n008;null;NA\n009;12345;1\n'
@@ -56,7 +59,11 @@ VARIANTS = {
     "trailing-commas.csv": CLEAN.replace("\n", ",\n"),
     "spaces.csv": '번호, 리뷰, 별점\n007, "똠양꿍, 뷁; 맛있다", 5\n008, null, NA\n009, 12345, 1',
     "joined-exports.csv": CLEAN.replace("009", "번호,리뷰,별점\n009"),
-    "array.json": str([dict(zip(HEADER, row, strict=True)) for row in ROWS]).replace("'", '"'),
+    "joined-with-boms.csv": "\ufeff" + CLEAN.replace("009", '\ufeff번호,리뷰,별점\n\ufeff"번호","리뷰","별점"\n009'),
+    "pipes.txt": TABS.replace("\t", "|"),
+    "other-name.tab": TABS,
+    "array.json": json.dumps(RECORDS, indent=2),
+    "lines.ndjson": "\n".join(map(json.dumps, RECORDS)),
 }
 
 
@@ -103,6 +110,11 @@ def test_json_lines_keep_types_and_late_keys(read):
     assert read(lines, "a.jsonl") == expected
 
 
+def test_a_lone_record_may_have_nested_cells(read):
+    record = {"text": "좋다", "photos": [{"id": 1}]}
+    assert read(json.dumps(record, indent=2), "a.json") == [list(record), list(record.values())]
+
+
 BAD = {
     "empty.csv": ("\n", "is empty"),
     "wide.csv": ("text,label\n좋다,1\n싸고, 좋다,1\n", "Line 3 .* 3 cells where the table has 2"),
@@ -111,6 +123,10 @@ BAD = {
     "huge.txt": ("a" * (MAX_CELL_CHARACTERS + 1), "Line 1 .* more than 1,000,000"),
     "cut.jsonl": ('{"text": "a"}\n{"text": "b\n', "Line 2 .* not valid JSON"),
     "numbers.jsonl": ('{"text": "a"}\n3\n', "Line 2 .* not an object"),
+    "api.json": (json.dumps({"status": "ok", "reviews": RECORDS}, indent=2), "rows nested inside it"),
+    "pandas.json": ('{"text": {"0": "a", "1": "b"}, "label": {"0": 1, "1": 0}}', 'orient="records"'),
+    "late.csv": ('text,label\n"a\nb",1\n' + "c,0\n" * 300 + "d,e,1\n", "Line 304 .* 3 cells"),
+    "wide.tsv": ('text\tlabel\n"a" b\t1\n' + "c\t0\n" * 3 + "d\te\t1\n", "Line 6 .* 3 cells"),
     "cut.parquet": ("PAR1 and no more", "damaged or not a Parquet"),
     "cut.xlsx": (b"PK\x03\x04" + bytes(40), "damaged, password-protected"),
     "locked.xlsx": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000), "damaged, password-protected"),
@@ -132,6 +148,26 @@ def test_a_workbook_gives_typed_cells_below_its_title(workbook):
     frame = read_table(workbook({"표": [["1월 리뷰"], [], [*HEADER, "날짜"], rows[0], [], rows[1]]}))
     assert list(frame.columns) == [*HEADER, "날짜"]
     assert repr(frame.to_numpy().tolist()) == repr(rows)
+
+
+@pytest.mark.parametrize("name", ["reviews.xls", "reviews.ods"])  # written with xlwt and odfpy, under a title
+def test_other_workbook_formats(read, name):
+    content = (Path(__file__).parent / "files" / name).read_bytes()
+    assert read(content, name) == [
+        [*HEADER, "날짜"],
+        ["007", "똠양꿍,\n뷁", 5, datetime.date(2024, 1, 2)],
+        ["12345678901234567890", "NA", 4.5, datetime.date(2024, 1, 3)],
+    ]
+    with pytest.raises(KsentError, match="damaged"):
+        read(content[: len(content) // 2], name)
+
+
+def test_a_workbook_with_macros(tmp_path):
+    (tmp_path / "macros.bin").write_bytes(bytes(8))
+    with Workbook(tmp_path / "a.xlsm") as book:
+        book.add_vba_project(str(tmp_path / "macros.bin"))
+        book.add_worksheet().write_column(0, 0, ["리뷰", "좋다"])
+    assert read_table(tmp_path / "a.xlsm").to_dict("list") == {"리뷰": ["좋다"]}
 
 
 def test_sheets(workbook):

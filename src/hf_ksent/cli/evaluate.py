@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.cli.options import Data, Json, LabelColumn, ModelArgument, Sheet, TextColumn
+from hf_ksent.cli.options import Data, Json, LabelColumn, Labels, ModelArgument, Sheet, StarThreshold, TextColumn
 from hf_ksent.cli.printing import note, print_json
 from hf_ksent.errors import KsentError
 
@@ -32,11 +32,8 @@ def evaluate(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
-    labels: Annotated[
-        Literal["auto", "classes", "stars", "multi-label", "regression"],
-        typer.Option(help="How to read the label column. auto follows the model."),
-    ] = "auto",
-    star_threshold: Annotated[float | None, typer.Option(help="Stars above it are positive, below negative.")] = None,
+    labels: Labels = "auto",
+    star_threshold: StarThreshold = None,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the model's evaluation.json.")] = False,
     name: Annotated[str | None, typer.Option(help="What to call the data, in place of its file name.")] = None,
     as_json: Json = False,

@@ -1,7 +1,6 @@
 """`ksent explain`"""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +9,7 @@ import typer
 from hf_ksent.bundled import DEFAULT_MODEL
 from hf_ksent.cli.options import Json, Model
 from hf_ksent.cli.printing import note, print_json, printable
+from hf_ksent.cli.texts import read_texts
 from hf_ksent.errors import KsentError
 from hf_ksent.files import staged
 
@@ -35,7 +35,7 @@ def explain(
     json: Json = False,
 ) -> None:
     """Show which words made the model answer as it did."""
-    texts = [line for text in texts for line in (_input_lines() if text == "-" else [text])]
+    texts = read_texts(texts)
     if gold and len(gold) not in (1, len(texts)):
         raise KsentError(f"There are {len(gold)} --gold labels for {len(texts)} texts. Give one, or one for each text.")
 
@@ -66,14 +66,6 @@ def explain(
                 print_json({"text": explanation.text, **explanation, **({"gold": right} if right else {})})
         else:
             _print_heatmaps(prediction, right, explanations)
-
-
-def _input_lines() -> list[str]:
-    try:
-        lines = sys.stdin.buffer.read().decode("utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise KsentError("Standard input is not UTF-8. Convert it first, as with: iconv -f cp949 -t utf-8") from error
-    return [line.removesuffix("\r") for line in (lines if lines[-1] else lines[:-1])]
 
 
 def _print_heatmaps(prediction: dict[str, Any], gold: str | None, explanations: tuple["Explanation", ...]) -> None:

@@ -1,8 +1,5 @@
 """`ksent predict`"""
 
-import io
-import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +8,7 @@ import typer
 from hf_ksent.bundled import DEFAULT_MODEL
 from hf_ksent.cli.options import Json, Model, Sheet, TextColumn
 from hf_ksent.cli.printing import note, print_json, printable
+from hf_ksent.cli.texts import read_texts
 from hf_ksent.errors import KsentError
 
 if TYPE_CHECKING:
@@ -44,7 +42,7 @@ def predict(
             raise KsentError("--output, --text-column and --sheet are for labelling a file. Name it with --input.")
         if not texts:
             raise KsentError('There is nothing to label. Give a text ("정말 재밌어요"), - or --input FILE.')
-        lines = _read_texts(texts)
+        lines = read_texts(texts)
         _print_answers(_load(model, backend, device, prefer_onnx=False), lines, threshold, explain, json)
         return
     if texts:
@@ -58,7 +56,6 @@ def predict(
     classifier = _load(model, backend, device, prefer_onnx=not explain)  # explanations run in torch
     summary = label_file(classifier, input, output, text_column, sheet, threshold, explain)
     if json:
-        _prepare_output(json)
         print_json(vars(summary))
 
 
@@ -73,29 +70,6 @@ def _load(model: str, backend: str | None, device: str | None, prefer_onnx: bool
             note(f"{model} does not run on ONNX Runtime, so it runs in torch.")
             return classifier
     return load(model, backend or "torch", device)
-
-
-def _read_texts(arguments: list[str]) -> list[str]:
-    from hf_ksent.datasets.decoding import decode
-
-    texts = []
-    for argument in arguments:
-        if argument == "-":
-            lines = io.StringIO(decode(sys.stdin.buffer.read(), "Standard input"), newline=None)
-            texts += [line.removesuffix("\n") for line in lines]
-        elif any("\udc80" <= character <= "\udcff" for character in argument):  # bytes that the locale cannot read
-            texts.append(decode(os.fsencode(argument), "The text"))
-        else:
-            texts.append(argument)
-            if os.path.isfile(argument):  # noqa: PTH113 (Path raises on a long text)
-                note(f"'{argument}' is read as a text. To label that file, pass it with --input.")
-    return texts
-
-
-def _prepare_output(json: bool) -> None:
-    """JSON is always UTF-8. Plain output follows the locale, with escapes for what that lacks."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8" if json else None, errors="backslashreplace")
 
 
 def _line(text: str, answer: dict[str, Any]) -> str:
@@ -113,7 +87,6 @@ def _print_answers(
 
     check_threshold(threshold, classifier)
     answers = answer_texts(classifier, texts, threshold, explain)
-    _prepare_output(json)
     for text, answer in zip(texts, answers, strict=True):
         if json:
             print_json({"text": text, **answer})

@@ -22,5 +22,6 @@ def note(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    """One line of JSON, with Hangul left readable."""
-    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
+    """One line of JSON that is valid UTF-8 in any locale. Hangul is left readable where the output is UTF-8."""
+    line = json.dumps(value, ensure_ascii=not (sys.stdout.encoding or "utf-8").lower().startswith("utf"))
+    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line))

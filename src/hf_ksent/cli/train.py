@@ -37,6 +37,8 @@ def train(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     sheet: options.Sheet = None,
+    labels: options.Labels = "auto",
+    star_threshold: options.StarThreshold = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint, if there is one.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model or an unfinished run.")] = False,
 ) -> None:
@@ -50,8 +52,15 @@ def train(
         source = FINE_TUNING_RECIPE
     else:
         raise KsentError(f"Name a recipe, or a model to fine-tune with --init. Recipes: {', '.join(recipe_names())}.")
-    columns = {"text_column": text_column, "label_column": label_column, "sheet": sheet}
-    flags = {"data": {key: value for key, value in columns.items() if value}, **({"init": init} if init else {})}
+    reading = {
+        "text_column": text_column,
+        "label_column": label_column,
+        "sheet": sheet,
+        "labels": None if labels == "auto" else labels,  # the default must not undo the recipe's choice
+        "star_threshold": star_threshold,
+    }
+    given = {key: value for key, value in reading.items() if value is not None}
+    flags = {"data": given, **({"init": init} if init else {})}
     recipe = load_recipe(source, [*overrides, flags])
 
     from hf_ksent.training import run

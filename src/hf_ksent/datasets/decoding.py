@@ -1,5 +1,6 @@
 """Bytes to text, in the encodings that Korean files come in."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,14 +14,16 @@ SAMPLE_BYTES = 1 << 20
 
 
 def _undecodable(name: object) -> KsentError:
-    return KsentError(f"{name} is not all UTF-8, CP949 or UTF-16 text. Save it as UTF-8 (in Excel: CSV UTF-8).")
+    return KsentError(f"{name} is not all UTF-8, CP949 or UTF-16 (with a BOM). Save it as UTF-8 (in Excel: CSV UTF-8).")
 
 
 def _encoding(data: bytes, name: object) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=1.0).best()
-    if match is None:
+    # Every encoding that fits, however odd the text: the library's ranking takes the UTF-8 of "최고!" for CP949.
+    matches = from_bytes(data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=math.inf)
+    fitting = [encoding for match in matches for encoding in match.could_be_from_charset]
+    if not fitting:
         raise _undecodable(name)
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return "utf_8_sig" if "utf_8" in fitting else fitting[0]
 
 
 def _sample(path: Path) -> bytes:

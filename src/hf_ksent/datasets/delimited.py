@@ -5,9 +5,10 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hf_ksent.datasets.cells import MAX_CELL_CHARACTERS, is_blank, oversized_cell, unguard
 from hf_ksent.datasets.decoding import open_text
@@ -33,11 +34,11 @@ class QuotingError(KsentError):
     pass
 
 
-def _lines(path: Path) -> Iterator[str]:
+@contextmanager
+def _lines(path: Path) -> Iterator[Iterator[str]]:
     with open_text(path) as file:
         first = file.readline()
-        yield "\n" if _SEP_LINE.fullmatch(first) else first  # blank, so that line numbers hold
-        yield from file
+        yield chain(["\n" if _SEP_LINE.fullmatch(first) else first], file)  # blank, so that line numbers hold
 
 
 def _parse_leniently(lines: list[str], delimiter: str) -> list[list[str]]:
@@ -76,9 +77,10 @@ def _find_delimiter(lines: list[str], is_csv: bool, names: Collection[str]) -> s
 
 def _is_row_per_line(path: Path) -> bool:
     """Whether each line has as many tabs as the others, so that no quote in it can be holding a line break."""
-    counts = (line.count("\t") for line in _lines(path) if line.strip("\r\n"))
-    first = next(counts, 0)
-    return first > 0 and all(count == first for count in counts)
+    with _lines(path) as lines:
+        counts = (line.count("\t") for line in lines if line.strip("\r\n"))
+        first = next(counts, 0)
+        return first > 0 and all(count == first for count in counts)
 
 
 def _find_dialect(path: Path, names: Collection[str]) -> Dialect:
@@ -99,75 +101,75 @@ def _find_dialect(path: Path, names: Collection[str]) -> Dialect:
     return Dialect(delimiter, spaced=0 < first.count(delimiter) == first.count(f"{delimiter} "))
 
 
-def _split_lines(path: Path, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(_lines(path), start=1):
+def _split_lines(lines: Iterator[str], delimiter: str, path: Path) -> Iterator[list[str]]:
+    for number, line in enumerate(lines, start=1):
         row = line.split(delimiter) if (line := line.rstrip("\r\n")) else []
         if len(line) > MAX_CELL_CHARACTERS and max(map(len, row)) > MAX_CELL_CHARACTERS:
             raise oversized_cell(f"Line {number:,} of {path}")
         if '"' in line and delimiter != NO_DELIMITER:
             row = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in row]
-        yield number, row
+        yield row
 
 
-def _records(path: Path, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of the line that it starts on."""
+def _reader(lines: Iterator[str], dialect: Dialect, path: Path) -> Any:
     if not dialect.quoted:
-        yield from _split_lines(path, dialect.delimiter)
-        return
-    reader = csv.reader(_lines(path), delimiter=dialect.delimiter, skipinitialspace=dialect.spaced, strict=True)
-    number = 1
-    try:
-        for row in reader:
-            yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
-        if "limit" in str(error) and reader.line_num == number:
-            raise oversized_cell(f"Line {number:,} of {path}") from error
-        raise QuotingError(
-            f'Line {number:,} of {path} opens a quote (") that does not close at the end of a cell. '
-            'Put the whole cell in quotes, and write each quote inside it as "".'
-        ) from error
+        return _split_lines(lines, dialect.delimiter, path)
+    return csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.spaced, strict=True)
+
+
+def _numbered_rows(path: Path, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line that it starts on."""
+    with _lines(path) as lines:
+        reader, number = _reader(lines, dialect, path), 1
+        try:
+            for row in reader:
+                yield number, row
+                number = (reader.line_num if dialect.quoted else number) + 1
+        except csv.Error as error:
+            if "limit" in str(error) and reader.line_num == number:
+                raise oversized_cell(f"Line {number:,} of {path}") from error
+            raise QuotingError(
+                f'Line {number:,} of {path} opens a quote (") that does not close at the end of a cell. '
+                'Put the whole cell in quotes, and write each quote inside it as "".'
+            ) from error
+
+
+def _repeats(header: list[str]) -> list[list[str]]:
+    """How a header turns up again where exports were joined, each with its byte-order mark."""
+    return [[first, *header[1:]] for first in (header[0], f"\ufeff{header[0]}", f'\ufeff"{header[0]}"')]
 
 
 def _table(path: Path, dialect: Dialect, names: Collection[str]) -> Table:
-    filled = (record for record in _records(path, dialect) if not is_blank("".join(record[1])))
-    top = list(islice(filled, HEAD_ROWS))
+    filled = (
+        (index, row) for index, (_, row) in enumerate(_numbered_rows(path, dialect)) if not is_blank("".join(row))
+    )
+    top = dict(islice(filled, HEAD_ROWS))
     if not top:
         raise KsentError(f"{path} has only empty cells. Choose a file with texts in it.")
-    head = [row for _, row in top]
+    head = list(top.values())
     is_list = dialect == Dialect(NO_DELIMITER, quoted=False)
     start = find_start(head, names)
     if is_list:  # every line of a plain text file is a text
         start = start._replace(row=0, is_header=bool(count_names(head[0], names)))
-    first_line, first_row = top[start.row]
+    skipped = list(top)[start.row] + start.is_header
     if not start.is_header and start.row == 0 and dialect.delimiter == NO_DELIMITER:
-        first_line = 1
-    limit = len(first_row) if start.is_header else Counter(map(len, head[start.row :])).most_common(1)[0][0]
+        skipped = 0
+    limit = len(head[start.row]) if start.is_header else Counter(map(len, head[start.row :])).most_common(1)[0][0]
     width = limit
     while start.is_header and not any(row[width - 1 : width] not in ([], [""]) for row in head[start.row :]):
         width -= 1  # a delimiter at the end of each line
-
-    first_data_line, header = first_line + start.is_header, first_row if start.is_header else None
-
-    def body() -> Iterator[tuple[int, list[str]]]:
-        pending = 0  # in a single column a blank line is a blank text, unless it ends the file
-        for number, row in _records(path, dialect):
-            if number < first_data_line:
-                continue
-            if limit == 1 and not row:
-                pending += 1
-            elif limit == 1 or (row != header and any(map(str.strip, row))):
-                if pending:
-                    yield from ((number, [""]) for _ in range(pending))
-                    pending = 0
-                yield number, row
+    repeats = _repeats(head[start.row]) if start.is_header and limit > 1 else []
 
     size = short = 0
-    for number, row in body():
-        size += 1
-        if len(row) < width:
-            short += 1
-        elif len(row) > width and "".join(row[width:]).strip():
+    for count, (number, row) in enumerate(islice(_numbered_rows(path, dialect), skipped, None), start=1):
+        if limit == 1:  # in a single column a blank line is a blank text, unless it ends the file
+            size = count if row else size
+        elif "".join(row).strip() and row not in repeats:
+            size += 1
+            short += len(row) < width
+        else:
+            continue
+        if len(row) > width and "".join(row[width:]).strip():
             if "".join(row[limit:]).strip():
                 raise KsentError(
                     f"Line {number:,} of {path} has {len(row)} cells where the table has {limit}. "
@@ -178,10 +180,12 @@ def _table(path: Path, dialect: Dialect, names: Collection[str]) -> Table:
         logger.info(f"{short:,} row(s) have fewer than {width} cells. The missing ones are read as blank.")
 
     def rows() -> Iterator[list[str]]:
-        for _, row in body():
-            if len(row) != width:
-                row = (row + [""] * width)[:width]
-            yield unguard(row) if not is_list and "'" in "".join(row) else row
+        with _lines(path) as lines:
+            for row in islice(_reader(lines, dialect, path), skipped, skipped + size if limit == 1 else None):
+                if ((text := "".join(row).strip()) and row not in repeats) or limit == 1:
+                    if len(row) != width:
+                        row = (row + [""] * width)[:width]
+                    yield unguard(row) if "'" in text and not is_list else row
 
     return Table(unguard(header_of(head, start, width)), rows, size)
 

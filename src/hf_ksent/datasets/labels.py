@@ -17,7 +17,7 @@ from hf_ksent.errors import KsentError
 MISSING = {"", "-", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"}
 SCALES = (5, 10, 100)
 
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _STARS = re.compile(
     r"(?:(?:별점?|평점|[★☆⭐\ufe0f]+) ?:? ?|\d+점 만점에 )?\(?(\d{1,3}(?:[.,]\d\d?|\.\d+)?)"
     r" ?(?:점|개|성|stars?|[★⭐]\ufe0f?)? ?(?:(?:/|out of) ?\d+(?:\.0)? ?(?:점|stars?)?)?\)?"
@@ -146,8 +146,7 @@ def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool
     if guessed and len(distinct) > max(20, len(rows) / 2):
         raise KsentError(
             f"The column '{column}' has {len(distinct):,} different values in {len(rows):,} rows, too many for "
-            "classes. Name another with --label-column, "
-            "or pass --labels regression (to train: data.labels=regression)."
+            "classes. Name another with --label-column, or pass --labels regression."
         )
     numbered = all(map(_NUMBER.fullmatch, distinct))
     renamed = polarity_names(distinct) if guessed or not numbered else None
@@ -159,7 +158,7 @@ def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool
     listed = ", ".join(f"{size:,} {shorten(name)}" for size, name in sizes[:10])
     reading = f"{len(names)} classes: {listed}{', ...' if len(names) > 10 else ''}"
     if guessed and numbered and not renamed and all(map(is_rating, distinct)):
-        reading += " (if they are ratings, pass --labels stars, or to train data.labels=stars)"
+        reading += " (if they are ratings, pass --labels stars)"
     return Labels(rows, targets, names, SINGLE_LABEL, reading)
 
 

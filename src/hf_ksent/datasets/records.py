@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hf_ksent.datasets.cells import MAX_CELL_CHARACTERS, oversized_cell
+from hf_ksent.datasets.columns import TEXT_NAMES, name_key
 from hf_ksent.datasets.decoding import open_text, read_text
 from hf_ksent.datasets.layout import Row, Table
 from hf_ksent.errors import KsentError
@@ -36,8 +37,9 @@ def _values(path: Path) -> Iterator[tuple[str, Any]]:
     with open_text(path) as file:
         lines = ((number, text) for number, line in enumerate(file, start=1) if (text := line.strip()))
         for index, (number, line) in enumerate(lines):
-            if index == 0 and line.startswith("["):  # one array, which cannot be streamed
-                array = _parse(read_text(path), path, 1)
+            if index == 0 and (line.startswith("[") or line == "{"):  # one document, which cannot be streamed
+                document = _parse(read_text(path), path, 1)
+                array = document if isinstance(document, list) else [document]
                 yield from ((f"Item {position:,}", value) for position, value in enumerate(array, start=1))
                 return
             yield f"Line {number:,}", _parse(line.lstrip("\ufeff"), path, number)
@@ -53,6 +55,15 @@ def _objects(path: Path) -> Iterator[dict[str, Any]]:
         yield record
 
 
+def _wraps_rows(record: dict[str, Any]) -> bool:
+    """Whether a file's only record is a whole table: an API's {"reviews": [{...}]}, or pandas' columns."""
+    if any(isinstance(cell, str) and name_key(key) in TEXT_NAMES for key, cell in record.items()):
+        return False
+    cells = record.values()
+    lists_objects = any(isinstance(cell, list) and cell and isinstance(cell[0], dict) for cell in cells)
+    return lists_objects or all(isinstance(cell, list | dict) for cell in cells)
+
+
 def open_json(path: Path) -> Table:
     keys: dict[str, Any] = {}
     size = 0
@@ -61,6 +72,11 @@ def open_json(path: Path) -> Table:
         size += 1
     if not keys:
         raise KsentError(f"{path} is empty. Choose a file with texts in it.")
+    if size == 1 and _wraps_rows(keys):
+        raise KsentError(
+            f"{path} is one object with the rows nested inside it. Save the rows as an array of objects, or one "
+            'object to a line (in pandas: orient="records").'
+        )
     return Table(list(keys), lambda: ([record.get(key) for key in keys] for record in _objects(path)), size)
 
 

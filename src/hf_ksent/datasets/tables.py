@@ -12,7 +12,7 @@ from hf_ksent.datasets.records import open_json, open_parquet
 from hf_ksent.datasets.workbooks import open_workbook
 from hf_ksent.errors import KsentError
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
 

@@ -39,8 +39,8 @@ def check_format(path: Path) -> None:
 
 
 def _write_delimited(table: Table, path: Path, delimiter: str) -> None:
-    # Without the byte-order mark, Korean Excel reads UTF-8 as CP949.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("\ufeff")  # or Korean Excel reads UTF-8 as CP949. The utf-8-sig codec is slower
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(guard(table.header))
         for chunk in table.chunks(CSV_CHUNK_ROWS):

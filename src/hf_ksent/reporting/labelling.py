@@ -35,8 +35,11 @@ class Summary:
         given = [answer for answer in answers if answer["score"] is not None]
         self.rows += len(answers)
         self.blank += len(answers) - len(given)
-        self.truncated += sum("truncated" in answer for answer in given)
-        self.labels.update(label for answer in given for label in answer.get("labels", (answer["label"],)))
+        self.truncated += len([answer for answer in given if "truncated" in answer])
+        if given and "labels" in given[0]:
+            self.labels.update(label for answer in given for label in answer["labels"])
+        else:
+            self.labels.update([answer["label"] for answer in given])
 
 
 def check_paths(source: Path, output: Path) -> None:
@@ -51,7 +54,7 @@ def check_paths(source: Path, output: Path) -> None:
 def _cells(answer: Answer, is_regression: bool) -> Row:
     if answer["score"] is None:
         return [None, None]
-    score = round(answer["score"], 4)
+    score = (answer["score"] * 1e4 + 0.5) // 1 / 1e4  # four decimals; round() is several times slower
     if is_regression:
         return [score, None]
     return ["|".join(answer["labels"]) if "labels" in answer else answer["label"], score]
