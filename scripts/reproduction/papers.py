@@ -139,6 +139,6 @@ def charcnn(lab: Lab) -> Iterator[Row]:
         yield {"Model": f"CharCNN, small{name}", **lab.outcome(model, nsmc)}
 
     train, _ = load_examples(nsmc, "train").split(0.1 if lab.full else 0.01, seed=0)  # the networks' rows
-    train = train if lab.full else train.take(range(rows))
+    train = train if lab.full else train.take(range(len(train))[:rows])
     for name, scores in lab.remember("baselines", lambda: score_baselines(train, lab.test_rows(nsmc))).items():
         yield {"Model": name, "Accuracy": percent(scores["accuracy"]), "Budget": f"{len(train):,} rows"}

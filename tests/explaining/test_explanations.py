@@ -1,4 +1,5 @@
 import json
+import logging
 import pickle
 from copy import deepcopy
 
@@ -140,3 +141,10 @@ def test_it_works_where_gradients_are_off(mode, tmp_path):
                     [s["weight"] for s in wanted["spans"]], abs=1e-6
                 )
         assert not torch.is_grad_enabled()
+
+
+def test_a_slow_occlusion_is_announced(monkeypatch):
+    notes = []
+    monkeypatch.setattr(logging.getLogger("hf_ksent.explaining.attributions"), "info", notes.append)
+    explain_texts(*tiny_model("textcnn-static"), [TEXT, "정말 " * 320], method="occlusion")
+    assert ["320 spans" in note for note in notes] == [True]

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -46,3 +48,9 @@ def test_a_joined_text_leans_as_most_of_its_parts_do():
 def test_full_balance_gives_each_class_the_same_total_weight():
     weights = label_weights(np.eye(2)[[0] * 9 + [1]], "single_label_classification", balance=1)
     assert weights.tolist() == pytest.approx([5 / 9, 5])
+
+
+def test_rows_sent_to_another_process_still_read_a_literal_special_token_as_text():
+    _, tokenizer = tiny_model("textcnn")
+    sent = pickle.loads(pickle.dumps(Rows(TEXTS[:1], np.zeros((1, 2)), tokenizer)))
+    assert sent.tokenizer.token_ids(["정말 [PAD]"]) == [tokenizer("정말 [PAD]")["input_ids"]]

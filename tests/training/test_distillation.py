@@ -5,7 +5,7 @@ from support import TEXTS, save, tiny_model
 from transformers import BertConfig, BertForSequenceClassification
 
 from hf_ksent import KsentError
-from hf_ksent.training.distillation import Teacher
+from hf_ksent.training.distillation import Teacher, unlabelled_texts
 
 LABELS = ["negative", "positive"]
 
@@ -42,3 +42,10 @@ def test_scores_are_cached_and_rebuilt_when_stale_or_damaged(tmp_path, monkeypat
 
     other = Teacher(str(save(tmp_path / "other", *tiny_model("textcnn"))), LABELS)
     assert not np.allclose(other.logits(TEXTS), expected)
+
+
+def test_unlabelled_text_loses_the_validation_and_test_reviews(tmp_path):
+    (tmp_path / "ratings_test.txt").write_text('id\tdocument\tlabel\n1\t이건 "명작" 이다\t1\n', encoding="utf-8")
+    source = tmp_path / "texts.csv"
+    source.write_text("text\n이건 명작  이다\n검증에 쓰는 글\n어디에도 없는 글\n", encoding="utf-8")
+    assert unlabelled_texts(str(source), [" 검증에  쓰는 글"], str(tmp_path)) == ["어디에도 없는 글"]

@@ -50,3 +50,12 @@ def test_a_damaged_recipe_file(tmp_path, text, message):
     (tmp_path / "r.yaml").write_text(text)
     with pytest.raises(KsentError, match=message):
         load_recipe(str(tmp_path / "r.yaml"))
+
+
+def test_a_relative_path_is_found_beside_its_recipe(tmp_path):
+    (tmp_path / "words.vec").touch()
+    (tmp_path / "ksent-textcnn").mkdir()
+    (tmp_path / "r.yaml").write_text("{init: ksent-textcnn, vectors: {file: words.vec}, distill: {teacher: org/name}}")
+    recipe = load_recipe(str(tmp_path / "r.yaml"))
+    assert recipe.vectors.file == str(tmp_path.resolve() / "words.vec")
+    assert (recipe.init, recipe.distill.teacher) == ("ksent-textcnn", "org/name")

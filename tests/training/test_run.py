@@ -1,4 +1,6 @@
 import json
+import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from tiny_recipes import write_recipe
 from transformers import AutoModelForSequenceClassification, pipeline
 
 import hf_ksent
-from hf_ksent.training.trainer import ReportValidation
+from hf_ksent.training.trainer import ReportValidation, validation_metrics
 
 
 @pytest.fixture
@@ -222,3 +224,37 @@ def test_training_on_cuda(train, tmp_path, variant):
     train(variant, "training.precision=auto")
     assert torch.cuda.max_memory_allocated() > 0
     assert record(tmp_path / "model")["metrics"]["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("module", "argument", "extra"),
+    [("kiwipiepy", "tokenizer.kind=morpheme", "kiwi"), ("gensim.models", "vectors.window=2", "vectors")],
+)
+def test_a_missing_extra_gives_the_install_line(train, tmp_path, monkeypatch, module, argument, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f'pip install ".[{extra}]"' in train("textcnn", argument).err
+    assert not list(tmp_path.glob("model*"))
+
+
+def test_a_refused_run_leaves_the_model_that_it_would_replace(train, tmp_path, trained_folder):
+    folder = shutil.copytree(trained_folder, tmp_path / "model")
+    assert "nothing to resume" in train("textcnn", "--resume").err
+    result = train("bilstm", "--init", trained_folder, "--overwrite")
+    assert f"trains a bilstm, but {trained_folder} is a textcnn" in result.err
+    assert (folder / "model.safetensors").read_bytes() == (trained_folder / "model.safetensors").read_bytes()
+
+
+def test_a_damaged_record_of_the_starting_model_does_not_cost_the_run(train, tmp_path, trained_folder):
+    (shutil.copytree(trained_folder, tmp_path / "old") / "training.json").write_text("{")
+    train(None, "--init", tmp_path / "old", "training.max_steps=1")
+    assert record(tmp_path / "model")["built_on"] == {"init": {"name": "old"}}
+
+
+def test_a_bilm_that_is_pretrained_first_reads_only_the_classifiers_training_rows(train, tmp_path):
+    train("elmo-bigru", "training.max_steps=1")
+    saved = record(tmp_path / "model")
+    assert sum(saved["built_on"]["bilm"]["data"]["rows"].values()) == saved["data"]["rows"]["train"] == 288
+
+
+def test_the_perplexity_of_a_diverging_run_is_still_a_number():
+    assert 1e300 < validation_metrics(np.array([[1e6, 2.0]]), None, "")["perplexity"] < np.inf

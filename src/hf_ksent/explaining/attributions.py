@@ -4,6 +4,7 @@ They know a model only by `embed`, `classify`, `relevance` and `output_attention
 number per text, the score: Σ aim(logits) · logits, where `aim` is taken once, on the unchanged text.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from .spans import NO_SPAN
 
 TOKEN_BUDGET = 4096  # per pass through the model, which is what bounds memory
 INTEGRATION_STEPS = 50
+SLOW_OCCLUSION = 100_000  # tokens read for one text
 
 Aim = Callable[[Tensor], Tensor]  # logits -> what each counts for in the score, both (batch, labels)
 
@@ -83,6 +85,10 @@ def lrp(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
 @torch.no_grad()
 def occlusion(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
     """How far the score falls when a span's tokens are taken out and the rest close up."""
+    if batch.spans * batch.mask.size(1) > SLOW_OCCLUSION:
+        logging.getLogger(__name__).info(
+            f"Occlusion reads a text again for each of its {batch.spans} spans, which can take minutes. lrp is faster."
+        )
     logits = model(batch.input_ids, batch.mask).logits
     direction = aim(logits)
     weights = torch.zeros(len(logits), batch.spans, device=logits.device)

@@ -13,8 +13,13 @@ from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 Row = tuple[np.ndarray, Any]  # token ids, target
 Perturbation = Callable[[str, random.Random], str]
 
-ENCODING_CHUNK = 20_000
+ENCODING_CHUNK = 1000  # the tokenizer keeps over a hundred bytes for each token of a call
 BATCHES_SORTED_TOGETHER = 50
+
+
+def token_rows(tokenizer: KsentTokenizer, texts: list[str]) -> Iterator[list[int]]:
+    for start in range(0, len(texts), ENCODING_CHUNK):
+        yield from tokenizer.token_ids(texts[start : start + ENCODING_CHUNK])
 
 
 class Rows(Dataset[Row]):
@@ -29,12 +34,13 @@ class Rows(Dataset[Row]):
         seed: int = 0,
     ) -> None:
         self.texts, self.targets, self.tokenizer, self.perturb, self.seed = texts, targets, tokenizer, perturb, seed
-        self.ids = [
-            np.array(ids, dtype=np.int32)
-            for start in range(0, len(texts), ENCODING_CHUNK)
-            for ids in tokenizer.token_ids(texts[start : start + ENCODING_CHUNK])
-        ]
+        self.ids = [np.array(ids, dtype=np.int32) for ids in token_rows(tokenizer, texts)]
         self.lengths = np.array([len(ids) for ids in self.ids])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Other processes get a pickle, in which the tokenizer forgets that a literal [PAD] is text."""
+        vars(self).update(state)
+        self.tokenizer.backend_tokenizer.encode_special_tokens = self.tokenizer.split_special_tokens
 
     def __len__(self) -> int:
         return len(self.texts)

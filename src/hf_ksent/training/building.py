@@ -9,7 +9,7 @@ from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedConfig
 
 from hf_ksent.datasets.examples import Examples
-from hf_ksent.errors import KsentError, suggest
+from hf_ksent.errors import KsentError, require, suggest
 from hf_ksent.inference.checkpoints import load_checkpoint
 from hf_ksent.modeling.base import KsentConfig, KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLM, BiLMConfig, BiLMForPreTraining
@@ -46,7 +46,8 @@ def _settings(config: KsentConfig) -> dict[str, Any]:
 def _config(config_class: type[KsentConfig], settings: dict[str, Any], **from_data: Any) -> KsentConfig:
     """transformers accepts a misspelt key in silence, so check them here."""
     bilm = settings.get("bilm")
-    for section, keys, owner in [("model", settings, config_class), ("model.bilm", bilm, BiLMConfig)]:
+    sections: list[tuple[str, Any, Any]] = [("model", settings, config_class), ("model.bilm", bilm, BiLMConfig)]
+    for section, keys, owner in sections:
         for key in keys if isinstance(keys, dict) else ():
             if key not in _own_keys(owner):
                 raise KsentError(
@@ -56,6 +57,11 @@ def _config(config_class: type[KsentConfig], settings: dict[str, Any], **from_da
         return config_class(**settings, **from_data)
     except StrictDataclassError as error:
         raise KsentError(f"In the recipe, at model: {str(error).splitlines()[-1].split(': ', 1)[-1]}") from error
+
+
+def require_splitter(kind: str | None) -> None:
+    if kind == "morpheme":
+        require("kiwipiepy", "kiwi")
 
 
 def _check_tokenizer(config: KsentConfig, kind: str) -> None:
@@ -108,6 +114,7 @@ def _new(recipe: Recipe, corpus: Corpus, bilm_folder: str | None) -> Start:
         pretrained, bilm_config = _find_bilm(source, bilm_folder)
         settings = {**settings, "bilm": _settings(bilm_config) | (settings.get("bilm") or {})}
     else:
+        require_splitter(recipe.tokenizer.kind)
         tokenizer = train_tokenizer(corpus.all_texts, **recipe.tokenizer.model_dump())
     head = {} if recipe.is_language_model else _head(corpus.validation)
     config = _config(config_class, settings, vocab_size=len(tokenizer), **head)
@@ -136,6 +143,11 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
         return model, tokenizer
 
     old, head = source.config, _head(corpus.validation)
+    if recipe.architecture and not isinstance(old, _classes(recipe.architecture)[0]):
+        raise KsentError(
+            f"The recipe trains a {recipe.architecture}, but {name} is a {old.model_type.removeprefix('ksent-')}. "
+            "Leave the recipe out to fine-tune it, or pass another --init."
+        )
     model = type(source)(_config(type(old), _settings(old) | recipe.model, vocab_size=old.vocab_size, **head))
     _copy_weights(source.encoder, model.encoder)
     if old.label2id and old.label2id.keys() == head["label2id"].keys():

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import unicodedata
+from collections import defaultdict
 
 import numpy as np
 import torch
@@ -11,8 +13,11 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.datasets.examples import MULTI_LABEL, SINGLE_LABEL
+from hf_ksent.datasets.nsmc import is_nsmc, load_nsmc
 from hf_ksent.datasets.sources import load_texts
 from hf_ksent.errors import KsentError
+from hf_ksent.training.batches import ENCODING_CHUNK
+from hf_ksent.training.building import require_splitter
 from hf_ksent.training.caching import cached_arrays
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.recipe import Distill
@@ -37,6 +42,7 @@ class Teacher:
             raise KsentError(f"Could not load the teacher '{name}': {cause} Check distill.teacher.") from error
         if loading["missing_keys"]:
             raise KsentError(f"The teacher '{name}' has no trained classification head. Fine-tune it first.")
+        require_splitter(getattr(self.tokenizer, "kind", None))
         own = {str(label).casefold(): index for index, label in self.model.config.id2label.items()}
         if own.keys() != {label.casefold() for label in labels}:
             raise KsentError(
@@ -66,9 +72,17 @@ class Teacher:
         key = self.fingerprint + json.dumps(texts).encode()
         return cached_arrays("teachers", key, lambda: {"logits": self._score(texts)})["logits"]
 
+    def _encode(self, texts: list[str]) -> dict[str, list[np.ndarray]]:
+        encoded: dict[str, list[np.ndarray]] = defaultdict(list)
+        for start in range(0, len(texts), ENCODING_CHUNK):
+            chunk = self.tokenizer(texts[start : start + ENCODING_CHUNK], truncation=True, max_length=self.max_length)
+            for key, rows in chunk.items():
+                encoded[key] += [np.array(row, dtype=np.int32) for row in rows]
+        return encoded
+
     @torch.inference_mode()
     def _score(self, texts: list[str]) -> np.ndarray:
-        encoded = self.tokenizer(texts, truncation=True, max_length=self.max_length)
+        encoded = self._encode(texts)
         lengths = np.array([len(ids) for ids in encoded["input_ids"]])
         logits = np.zeros((len(texts), len(self.columns)), dtype=np.float32)
         device = self.model.device
@@ -77,20 +91,29 @@ class Teacher:
             size = max(TOKENS_PER_BATCH // max(length, 1), 1)
             for batch in np.split(rows, range(size, len(rows), size)):
                 inputs = {
-                    key: torch.tensor([values[row] for row in batch], device=device) for key, values in encoded.items()
+                    key: torch.from_numpy(np.stack([values[row] for row in batch])).to(device, torch.long)
+                    for key, values in encoded.items()
                 }
                 with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device.type == "cpu")):
                     logits[batch] = self.model(**inputs).logits.float().cpu().numpy()
         return logits
 
 
-def distill(corpus: Corpus, options: Distill) -> None:
+def _wording(text: str) -> str:
+    """The same for two copies of a text that were spaced, quoted or composed differently."""
+    return " ".join(unicodedata.normalize("NFC", text).replace('"', "").split())
+
+
+def unlabelled_texts(source: str, validation: list[str], data: str) -> list[str]:
+    """The texts of `source`, less the validation texts and, when `data` is NSMC, its test reviews."""
+    held_out = set(map(_wording, validation + (load_nsmc(data, "test").texts if is_nsmc(data) else [])))
+    return [text for text in load_texts(source) if _wording(text) not in held_out]
+
+
+def distill(corpus: Corpus, options: Distill, data: str) -> None:
     """Blend the teacher's scores into the targets, and add the unlabelled text with the teacher's scores alone."""
     teacher = Teacher(options.teacher, corpus.validation.labels)
-    held_out = {" ".join(text.split()) for text in corpus.validation.texts}
-    unlabelled = (
-        [text for text in load_texts(options.text) if " ".join(text.split()) not in held_out] if options.text else []
-    )
+    unlabelled = unlabelled_texts(options.text, corpus.validation.texts, data) if options.text else []
 
     def targets(texts: list[str]) -> np.ndarray:
         logits = teacher.logits(texts)

@@ -10,16 +10,17 @@ import torch
 from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.datasets.examples import REGRESSION
 from hf_ksent.datasets.nsmc import is_nsmc
+from hf_ksent.errors import KsentError
 from hf_ksent.evaluation.calibration import fit_temperature
+from hf_ksent.evaluation.records import read_record
 from hf_ksent.files import staged
 from hf_ksent.inference.classifier import Classifier
 from hf_ksent.training.preparation import Prepared
-from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.recipe import Recipe, change_paths
 from hf_ksent.training.trainer import validation_metrics
 
 RECORD_FILE = "training.json"
 LIBRARIES = ("hf_ksent", "torch", "transformers", "tokenizers", "accelerate")
-PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus")
 
 
 def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
@@ -41,26 +42,20 @@ def _short_name(source: str) -> str:
     return Path(source).resolve().name if Path(source).exists() or PurePath(source).is_absolute() else source
 
 
-def _without_paths(values: dict[str, Any]) -> dict[str, Any]:
-    def clean(key: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return _without_paths(value)
-        return _short_name(value) if key in PATH_KEYS and isinstance(value, str) else value
-
-    return {key: clean(key, value) for key, value in values.items()}
-
-
 def _lineage(source: str) -> dict[str, Any]:
     """What a model that this one builds on has itself seen, where its folder says."""
     path = Path(pretrained_path(source) if source in BUNDLED_MODELS else source) / RECORD_FILE
-    record = json.loads(path.read_bytes()) if path.is_file() else {}
+    try:
+        record = read_record(path)
+    except (KsentError, OSError):  # another model's damaged record must not cost a finished run
+        record = {}
     return {"name": _short_name(source)} | {key: record[key] for key in ("data", "metrics") if key in record}
 
 
 def describe_run(recipe: Recipe, data: str, counts: dict[str, int], bilm: str | None) -> dict[str, Any]:
     sources = {"init": recipe.init, "bilm": bilm, "teacher": recipe.distill and recipe.distill.teacher}
     return {
-        "recipe": _without_paths(recipe.model_dump()),
+        "recipe": change_paths(recipe.model_dump(), _short_name),
         "data": {"name": "nsmc" if is_nsmc(data) else _short_name(data), "rows": counts},
         "built_on": {role: _lineage(source) for role, source in sources.items() if isinstance(source, str)},
         "seed": recipe.seed,

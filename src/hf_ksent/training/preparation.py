@@ -16,7 +16,7 @@ from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.training.augmentation import Perturber, join_rows
 from hf_ksent.training.batches import Rows
-from hf_ksent.training.building import Start, build
+from hf_ksent.training.building import Start, build, require_splitter
 from hf_ksent.training.corpus import Corpus, add_other_domains, load_corpus
 from hf_ksent.training.distillation import distill
 from hf_ksent.training.pretrained_embeddings import start_from_vectors
@@ -40,7 +40,7 @@ def _full_corpus(recipe: Recipe, data: str) -> Corpus:
     if recipe.is_language_model:
         return corpus
     if recipe.distill:
-        distill(corpus, recipe.distill)
+        distill(corpus, recipe.distill, data)
     if recipe.data.other_domains:  # after the teacher, whose scores must not replace their labels
         add_other_domains(corpus, recipe.data.other_domains)
     if recipe.augment.joined:
@@ -69,6 +69,7 @@ def prepare(recipe: Recipe, data: str, bilm: str | None, work: Path) -> Prepared
     corpus = _full_corpus(recipe, data)
     set_seed(recipe.seed)
     model, tokenizer = _start(recipe, corpus, bilm, work / "start")
+    require_splitter(tokenizer.kind)
     rows = Rows(corpus.texts, corpus.targets.astype(np.float32), tokenizer, perturber, recipe.seed)
     if recipe.is_language_model and not (recipe.init and model.prior.log_frequency.std() > 0):
         model.prior.fill(torch.from_numpy(np.bincount(np.concatenate(rows.ids), minlength=len(tokenizer))))

@@ -11,7 +11,7 @@ from hf_ksent.errors import KsentError
 from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLMForPreTraining
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
-from hf_ksent.training.batches import collate
+from hf_ksent.training.batches import collate, token_rows
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.training.vector_files import read_vectors
 from hf_ksent.training.vectors import fill_embeddings, vectors_for_tokens
@@ -53,7 +53,7 @@ def start_from_vectors(
     model: KsentPreTrainedModel, tokenizer: KsentTokenizer, texts: list[str], options: Vectors, seed: int
 ) -> None:
     tables, tokens = _word_tables(model), tokenizer.tokens_by_id()
-    rows = tokenizer.token_ids(texts) if options.bigrams or not options.file else []
+    rows = list(token_rows(tokenizer, texts)) if options.bigrams or not options.file else []
     if options.words:
         if options.file:
             vectors = read_vectors(Path(options.file), keep=set(tokens))

@@ -1,6 +1,6 @@
 """A recipe: the YAML file that says how to make a model. docs/recipes.md describes each key."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,11 +16,13 @@ from pydantic import (
     model_validator,
 )
 
+from hf_ksent.bundled import BUNDLED_MODELS
 from hf_ksent.datasets.examples import LabelOptions
 from hf_ksent.errors import KsentError, suggest
 from hf_ksent.tokenization.vocabularies import Kind
 
 RECIPES_FOLDER = Path(__file__).parent / "recipes"
+PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 VectorMethod = Literal["skip-gram", "cbow", "fasttext"]
@@ -156,6 +158,24 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def change_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """A recipe's values, with `change` applied to each one that may name a file or a folder."""
+
+    def changed(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return change_paths(value, change)
+        return change(value) if key in PATH_KEYS and isinstance(value, str) and value else value
+
+    return {key: changed(key, value) for key, value in values.items()}
+
+
+def _beside(recipe_file: Path, name: str) -> str:
+    """A path in a recipe is looked for beside that recipe first. Built-in names and Hub ids stay as they are."""
+    path = recipe_file.parent / name
+    built_in = name in BUNDLED_MODELS or name in recipe_names()
+    return str(path.resolve()) if not built_in and path.exists() else name
+
+
 def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
     path = RECIPES_FOLDER / f"{source}.yaml" if source in recipe_names() else Path(source)
     if not path.is_file():
@@ -165,6 +185,7 @@ def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
     values = _parse(path.read_bytes(), source)
     if not isinstance(values, dict):
         raise KsentError(f"{source} is not a recipe: write 'key: value' lines, as in docs/recipes.md.")
+    values = change_paths(values, lambda name: _beside(path, name))
     parent = values.pop("extends", None)
     if parent is None:
         return values

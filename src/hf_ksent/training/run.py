@@ -2,15 +2,21 @@
 
 import json
 import logging
+import os
 import shutil
 import time
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from hf_ksent.bundled import BUNDLED_MODELS
+from hf_ksent.datasets.nsmc import is_nsmc
 from hf_ksent.errors import KsentError
+from hf_ksent.evaluation.records import read_record
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
+from hf_ksent.training.corpus import load_corpus
 from hf_ksent.training.finishing import calibrate_and_score, describe_run, save
 from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, on_main_process
@@ -24,14 +30,20 @@ def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: boo
     if output.exists() and not output.is_dir():
         raise KsentError(f"{output} is a file. Give --output a folder.")
     if (output / "config.json").exists() and not overwrite:
+        if resume and _has_progress(work):
+            raise KsentError(f"The unfinished run would replace the model in {output}. Pass --resume --overwrite.")
+        if resume:
+            raise KsentError(f"{output} holds a finished model, so there is nothing to resume. Use it as it is.")
         raise KsentError(f"{output} already holds a model. Choose another folder, or pass --overwrite.")
+    if output.is_dir() and not os.access(output, os.W_OK):
+        raise KsentError(f"Cannot write to {output}. Choose another --output.")
     run_file = work / "run.json"
     if _has_progress(work) and not (resume or overwrite):
         raise KsentError(
             f"{work} holds an unfinished run. Pass --resume to go on with it, or --overwrite to start again."
         )
     if resume and _has_progress(work):
-        if json.loads(run_file.read_bytes()) != run:
+        if read_record(run_file) != run:
             raise KsentError(
                 f"{work} is a run with another recipe or other data. Repeat its command, or pass --overwrite alone."
             )
@@ -51,6 +63,11 @@ def _has_progress(work: Path) -> bool:
     return (work / "run.json").exists() and (last_checkpoint(work) is not None or any(work.glob("bilm*")))
 
 
+def _write_training_texts(recipe: Recipe, data: str, path: Path) -> str:
+    pd.DataFrame({"text": load_corpus(recipe, data).train.texts}).to_parquet(path, index=False)
+    return str(path)
+
+
 def _pretrained_bilm(recipe: Recipe, data: str, work: Path) -> str | None:
     """The biLM that the recipe names, pretrained first if it names a recipe."""
     name = None if recipe.init else recipe.bilm
@@ -59,9 +76,13 @@ def _pretrained_bilm(recipe: Recipe, data: str, work: Path) -> str | None:
     folder = work / "bilm"
     if not on_main_process(folder.is_dir):
         logger.info(f"Pretraining the biLM with {name} first.")
-        # The same split as the classifier's, or the biLM would read its validation texts; but all of raw/.
-        shared = recipe.data.model_dump(exclude={"raw_per_rating", "other_domains"})
-        train(load_recipe(name, [{"data": shared}]), data, folder, resume=True)
+        # The biLM must not read the classifier's validation texts.
+        if is_nsmc(data):  # the same split, but all of raw/
+            texts, shared = data, recipe.data.model_dump(exclude={"raw_per_rating", "other_domains"})
+        else:  # a language model reads no labels, so it would split the file another way
+            texts = on_main_process(lambda: _write_training_texts(recipe, data, work / "training-texts.parquet"))
+            shared = {"raw": False, "text_column": "text"}
+        train(load_recipe(name, [{"data": shared}]), texts, folder, resume=True)
     return str(folder)
 
 

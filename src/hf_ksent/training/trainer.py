@@ -23,7 +23,7 @@ from transformers import (
 
 from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION
 from hf_ksent.errors import KsentError
-from hf_ksent.modeling.base import classification_loss
+from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
 from hf_ksent.training.batches import EpochOrder, Rows, collate
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
 from hf_ksent.training.processes import process_arguments, world_size
@@ -32,6 +32,7 @@ from hf_ksent.training.recipe import Recipe, Training
 logger = logging.getLogger(__name__)
 
 MIN_STEPS_BETWEEN_CHECKS = 10
+MAX_SURPRISAL = 700.0  # a diverging run's is more than `exp` can take
 REPORTED = ("perplexity", "accuracy", "macro_f1", "log_loss", "mse")
 
 
@@ -61,7 +62,7 @@ def label_weights(targets: np.ndarray, problem_type: str, balance: float) -> Ten
 
 def validation_metrics(outputs: np.ndarray, targets: np.ndarray | None, problem_type: str) -> dict[str, float]:
     if targets is None or not len(targets):  # a language model's (texts, 2): surprisal and the number of predictions
-        return {"perplexity": math.exp(outputs[:, 0].sum() / max(outputs[:, 1].sum(), 1))}
+        return {"perplexity": math.exp(min(outputs[:, 0].sum() / max(outputs[:, 1].sum(), 1), MAX_SURPRISAL))}
     if problem_type == REGRESSION:
         return {"mse": float(np.mean((outputs - targets) ** 2))}
     predicted = outputs > 0 if problem_type == MULTI_LABEL else outputs.argmax(axis=1)
@@ -90,7 +91,7 @@ class ReportValidation(TrainerCallback):
 class RecipeTrainer(Trainer):
     """`training.batch_size` is the global batch, so a recipe means the same on any number of processes."""
 
-    def __init__(self, model: nn.Module, recipe: Recipe, rows: Rows, validation: Rows, folder: Path) -> None:
+    def __init__(self, model: KsentPreTrainedModel, recipe: Recipe, rows: Rows, validation: Rows, folder: Path) -> None:
         options, problem_type = recipe.training, model.config.problem_type
         processes = world_size()
         if options.batch_size % processes:

@@ -7,6 +7,7 @@ from torch import nn
 from hf_ksent.errors import KsentError, require
 from hf_ksent.tokenization.ksent_tokenizer import SPECIAL_TOKENS
 from hf_ksent.tokenization.vocabularies import Kind, train_tokenizer
+from hf_ksent.training.batches import token_rows
 from hf_ksent.training.caching import Arrays, cached_arrays
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.training.vector_files import WordVectors
@@ -53,9 +54,7 @@ def vectors_for_texts(
         raise KsentError(str(error)) from error
     tokens = tokenizer.tokens_by_id()
     sentences = [
-        [tokens[index] for index in row if index >= len(SPECIAL_TOKENS)]
-        for start in range(0, len(texts), MANY_TEXTS)
-        for row in tokenizer.token_ids(texts[start : start + MANY_TEXTS])
+        [tokens[index] for index in row if index >= len(SPECIAL_TOKENS)] for row in token_rows(tokenizer, texts)
     ]
     return train_vectors(sentences, width, options, seed, min_count or (5 if len(texts) >= MANY_TEXTS else 1))
 
