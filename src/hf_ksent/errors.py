@@ -1,9 +1,9 @@
 """The error that bad input raises."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
-from collections.abc import Iterable
 
 
 class KsentError(ValueError):

@@ -30,7 +30,7 @@ EVALUATION = {
         "robustness": {"no-spaces": 0.85},
         "behaviours": {"negation": 0.75},
     },
-    "kote-polarity": {"rows": 100, "accuracy": 0.7},
+    "kote-polarity": {"rows": 100, "balanced_accuracy": 0.7},
 }
 
 
@@ -75,7 +75,7 @@ def test_a_card_reports_the_records(trained_folder, tmp_path, monkeypatch):
     assert (data.license, data.language, data.datasets) == ("apache-2.0", "ko", ["e9t/nsmc"])
     assert data.pipeline_tag == "text-classification" and data.widget[0] == {"text": "정말 재밌어요"}
     results = [(result.dataset_type, result.metric_type, result.metric_value) for result in data.eval_results]
-    assert results == [("e9t/nsmc", "accuracy", 0.875), ("kote-polarity", "accuracy", 0.7)]
+    assert results == [("e9t/nsmc", "accuracy", 0.875), ("kote-polarity", "balanced_accuracy", 0.7)]
     for fact in [
         "| 2,000 | 87.5% (95% interval 86.0% to 89.0%) |",
         "| 0.9 | 60.0% | 97.0% |",
@@ -84,7 +84,7 @@ def test_a_card_reports_the_records(trained_folder, tmp_path, monkeypatch):
         "| Training rows | 1,200 |",
         "Distilled from big-model, which was trained on NSMC",
         "raw rows 4,000",
-        "outside films its accuracy was 70.0%",
+        "outside films its balanced accuracy was 70.0%",
         "at most 1,024 tokens",
     ]:
         assert fact in card

@@ -114,3 +114,12 @@ def test_the_papers_full_size_builds():
     for direction in (bilm.rightward, bilm.leftward):
         assert [lstm.hidden_size for lstm in direction.lstms] == [4096, 4096]
         assert [projection.out_features for projection in direction.projections] == [512, 512]
+
+
+def test_a_loss_in_parts_has_the_gradients_of_the_whole(model, monkeypatch):
+    def gradients():
+        return torch.autograd.grad(model(INPUT_IDS).loss, list(model.parameters()))
+
+    whole = gradients()
+    monkeypatch.setattr("hf_ksent.modeling.bilm.PREDICTIONS_PER_PART", 3)
+    assert_close(gradients(), whole)

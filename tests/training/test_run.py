@@ -258,3 +258,10 @@ def test_a_bilm_that_is_pretrained_first_reads_only_the_classifiers_training_row
 
 def test_the_perplexity_of_a_diverging_run_is_still_a_number():
     assert 1e300 < validation_metrics(np.array([[1e6, 2.0]]), None, "")["perplexity"] < np.inf
+
+
+def test_a_folder_of_the_users_code_is_refused(train, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "textcnn.py").write_text("mine")
+    assert "holds Python files" in train("textcnn").err
+    assert (tmp_path / "model" / "textcnn.py").read_text() == "mine"

@@ -198,9 +198,9 @@ def _limits(files: Files) -> str:
     length = min(length, files.config.get("input_length") or length)
     limits = [f"It reads at most {length:,} tokens of a text, and ignores the rest."]
     if files.is_classifier:
-        outside = files.evaluation.get("kote-polarity", {}).get("accuracy")
+        outside = files.evaluation.get("kote-polarity", {}).get("balanced_accuracy")
         if files.data in HUB_DATASETS:
-            measured = "" if outside is None else f" On comments outside films its accuracy was {outside:.1%}."
+            measured = "" if outside is None else f" On comments outside films its balanced accuracy was {outside:.1%}."
             limits.append(f"It learnt mostly from movie reviews.{measured}")
         limits.append("On another kind of text, measure it first: `ksent evaluate MODEL --data FILE`.")
         if set(files.config.get("id2label", {}).values()) == {"negative", "positive"}:

@@ -1,12 +1,14 @@
 """ELMo's bidirectional language model (Peters et al. 2018). It keeps no state between calls."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from huggingface_hub.dataclasses import strict
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.utils.checkpoint import checkpoint
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
@@ -15,6 +17,7 @@ from .layers import Convolution, Embedding, Highway, Spellings, reverse_tokens, 
 
 # The paper's 261 symbols: padding, the 256 bytes from 1, two marks around a token, and two that we leave unused.
 SYMBOLS, BEGIN_TOKEN, END_TOKEN = 261, 257, 258
+PREDICTIONS_PER_PART = 16_384
 
 
 @strict
@@ -159,6 +162,10 @@ class TokenPrior(nn.Module):
         self.log_frequency.copy_(((counts + 1) / (counts + 1).sum()).log())
 
 
+def _surprisal(queries: Tensor, targets: Tensor, table: Tensor, bias: Tensor) -> Tensor:
+    return F.cross_entropy(F.linear(queries, table, bias).float(), targets, reduction="none")
+
+
 class BiLMForPreTraining(KsentPreTrainedModel):
     """Each direction predicts the token after the last one it has read."""
 
@@ -190,7 +197,10 @@ class BiLMForPreTraining(KsentPreTrainedModel):
             candidates, targets = torch.unique(targets, return_inverse=True)
             table, bias = F.embedding(candidates, table), bias[candidates]
             bias = bias - torch.log(-torch.expm1(-mask.sum() * bias.exp()))
-        losses = F.cross_entropy(F.linear(queries, table, bias).float(), targets, reduction="none")
+        # Long texts would need gigabytes of logits at once, so they go in parts that the backward pass computes again.
+        parts = list(zip(queries.split(PREDICTIONS_PER_PART), targets.split(PREDICTIONS_PER_PART), strict=True))
+        run = partial(checkpoint, _surprisal, use_reentrant=False) if len(parts) > 1 else _surprisal
+        losses = torch.cat([run(*part, table, bias) for part in parts])
 
         rows = pairs.nonzero()[:, 0].repeat(2)
         totals = losses.new_zeros(len(mask)).index_add(0, rows, losses.detach())

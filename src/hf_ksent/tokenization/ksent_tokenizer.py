@@ -117,6 +117,7 @@ class KsentTokenizer(TokenizersBackend):
         if self.kind == "morpheme":
             return self(texts)["input_ids"] if texts else []
         backend = self.backend_tokenizer
+        backend.encode_special_tokens = self.split_special_tokens  # pickling forgets it
         backend.no_padding()
         backend.enable_truncation(self.model_max_length)
         return [encoding.ids for encoding in backend.encode_batch_fast(texts)]

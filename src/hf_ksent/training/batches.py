@@ -37,11 +37,6 @@ class Rows(Dataset[Row]):
         self.ids = [np.array(ids, dtype=np.int32) for ids in token_rows(tokenizer, texts)]
         self.lengths = np.array([len(ids) for ids in self.ids])
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Other processes get a pickle, in which the tokenizer forgets that a literal [PAD] is text."""
-        vars(self).update(state)
-        self.tokenizer.backend_tokenizer.encode_special_tokens = self.tokenizer.split_special_tokens
-
     def __len__(self) -> int:
         return len(self.texts)
 

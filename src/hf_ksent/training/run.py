@@ -35,6 +35,8 @@ def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: boo
         if resume:
             raise KsentError(f"{output} holds a finished model, so there is nothing to resume. Use it as it is.")
         raise KsentError(f"{output} already holds a model. Choose another folder, or pass --overwrite.")
+    if any(output.glob("*.py")) and not (output / "config.json").exists():
+        raise KsentError(f"{output} holds Python files, which the model's own could replace. Choose another folder.")
     if output.is_dir() and not os.access(output, os.W_OK):
         raise KsentError(f"Cannot write to {output}. Choose another --output.")
     run_file = work / "run.json"

@@ -10,7 +10,7 @@ model:
   init_std: null
   dropout: 0.1
 tokenizer: {kind: syllable, vocab_size: 2500, max_length: 2048}
-data: {raw: true, raw_per_rating: 50000, other_domains: 6, validation: 0.04}
+data: {raw: true, raw_per_rating: 50000, other_domains: 4, validation: 0.04}
 distill: {teacher: ksent-elmo-bigru, weight: 0.8}
 augment: {typos: 0.1, joined: 0.03}
 training:

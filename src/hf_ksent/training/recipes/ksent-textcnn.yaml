@@ -9,7 +9,7 @@ model:
   dropout: 0.1
 tokenizer: {kind: bpe, vocab_size: 12000}
 vectors: {method: skip-gram, epochs: 3, workers: 2}
-data: {raw: true, raw_per_rating: 50000, other_domains: 6, validation: 0.04}
+data: {raw: true, raw_per_rating: 50000, other_domains: 4, validation: 0.04}
 distill: {teacher: ksent-elmo-bigru, weight: 0.8}
 augment: {spaces: 0.08, typos: 0.1, joined: 0.03}
 training:
