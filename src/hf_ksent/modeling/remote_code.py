@@ -45,7 +45,8 @@ def save_code(config: PreTrainedConfig, folder: Path) -> None:
         saved["custom_pipelines"] = {**saved.get("custom_pipelines", {}), EXPLANATION_TASK: task}
 
     files = {Path(file) for source in map(_source, imports) for file in [source, *get_relative_import_files(source)]}
-    clashes = sorted(file.name for file in files if (folder / file.name).exists())
+    present = [file for file in files if (folder / file.name).exists()]
+    clashes = sorted(file.name for file in present if (folder / file.name).read_bytes() != file.read_bytes())
     if clashes and not (folder / f"{INDEX_MODULE}.py").exists():  # not ours from an earlier save
         warnings.warn(
             f"{folder} has its own {', '.join(clashes)}, so the model is saved without its code.", stacklevel=2
