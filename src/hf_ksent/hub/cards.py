@@ -133,24 +133,30 @@ def _data_name(name: str) -> str:
     return DATA_NOTES.get(name) or _text(name)
 
 
-def _data_seen(files: Files) -> str:
-    if not files.data:
-        return _section("## Data seen", "The model's files do not say what it was trained on.")
-    rows = files.training["data"].get("rows", {})
-    lineage = []
-    for role, source in files.training.get("built_on", {}).items():
+def _lineage(record: dict[str, Any], indent: str = "") -> list[str]:
+    """A nested list of the models that this one builds on, each with the data that it saw."""
+    lines = []
+    for role, source in record.get("built_on", {}).items():
         data = source.get("data")
         name = data.get("name") if isinstance(data, dict) else data
         seen = f", which was trained on {_data_name(name)}" if name else ""
         counts = data.get("rows", {}) if isinstance(data, dict) else {}
         seen += "".join(f"; {_text(part)} rows {count:,}" for part, count in counts.items() if count)
-        lineage.append(f"- {ROLES.get(role) or _text(role)} {_text(source['name'])}{seen}.")
+        lines.append(f"{indent}- {ROLES.get(role) or _text(role)} {_text(source['name'])}{seen}.")
+        lines += _lineage(source, indent + "  ")
+    return lines
+
+
+def _data_seen(files: Files) -> str:
+    if not files.data:
+        return _section("## Data seen", "The model's files do not say what it was trained on.")
+    rows = files.training["data"].get("rows", {})
     recipe = files.training.get("recipe", {}).get("name")
     return _section(
         "## Data seen",
         f"Trained on {_data_name(files.data)}.",
         _table(["Part", "Rows"], [[ROW_NOTES.get(part) or _text(part), f"{n:,}"] for part, n in rows.items() if n]),
-        "\n".join(lineage),
+        "\n".join(_lineage(files.training)),
         f"The recipe is {_text(recipe)}. `training.json` has all of its settings." if recipe else "",
     )
 

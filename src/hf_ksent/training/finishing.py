@@ -49,7 +49,9 @@ def _lineage(source: str) -> dict[str, Any]:
         record = read_record(path)
     except (KsentError, OSError):  # another model's damaged record must not cost a finished run
         record = {}
-    return {"name": _short_name(source)} | {key: record[key] for key in ("data", "metrics") if key in record}
+    return {"name": _short_name(source)} | {
+        key: record[key] for key in ("data", "metrics", "built_on") if key in record
+    }
 
 
 def describe_run(recipe: Recipe, data: str, counts: dict[str, int], bilm: str | None) -> dict[str, Any]:

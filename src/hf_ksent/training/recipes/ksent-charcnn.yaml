@@ -19,8 +19,9 @@ training:
   weight_decay: 0.02
   warmup: 0.03
   batch_size: 256
-  epochs: 2
+  epochs: 1.5
   checks_per_epoch: 2
+  select_by: loss
   patience: 6
   precision: auto
   calibration: temperature-and-bias

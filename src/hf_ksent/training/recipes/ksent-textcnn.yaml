@@ -19,6 +19,7 @@ training:
   batch_size: 256
   epochs: 2
   checks_per_epoch: 2
+  select_by: loss
   patience: 6
   precision: auto
   calibration: temperature-and-bias
