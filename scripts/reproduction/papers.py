@@ -46,7 +46,8 @@ def kim_sentences(lab: Lab) -> Iterator[Row]:
     yield {"Data": "TREC", "Kim": 91.2, "Harvard NLP": 88.2} | lab.outcome(
         trec, lab.data("sentences/trec-test.parquet")
     )
-    quick = [*quick, "training.epochs=5", "training.schedule=linear"]
+    # Adadelta is still far from its best after five epochs, and there are ten folds to train.
+    quick = [*quick, *SHORT_RUN, "training.optimizer=adamw", "training.learning_rate=3e-3", "training.epochs=3"]
     runs = {lab.train(f"kim-mr-{fold.name}", "paper/kim-rand", str(fold), quick=quick): fold for fold in _folds(lab)}
     accuracy = np.mean([lab.score(model, str(fold))["accuracy"] for model, fold in runs.items()])
     yield {

@@ -265,12 +265,3 @@ def test_a_folder_of_the_users_code_is_refused(train, tmp_path):
     (tmp_path / "model" / "textcnn.py").write_text("mine")
     assert "holds Python files" in train("textcnn").err
     assert (tmp_path / "model" / "textcnn.py").read_text() == "mine"
-
-
-def test_a_recipe_can_start_from_another_and_records_what_that_saw(train, tmp_path):
-    first = write_recipe(tmp_path, "elmo-bigru", training={"max_steps": 2})
-    result = train(None, "--init", first, "training.max_steps=2", "training.compare=false", "data.validation=0.2")
-    assert result.code == 0, result.err
-    init = record(tmp_path / "model")["built_on"]["init"]
-    assert (init["name"], init["data"]["rows"]["validation"]) == ("elmo-bigru", 64)
-    assert list(init["built_on"]) == ["bilm"]

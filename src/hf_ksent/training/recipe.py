@@ -109,7 +109,6 @@ class Training(Section):
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
     calibration: Literal["temperature", "temperature-and-bias", "none"] = "temperature"
-    compare: bool = True
     storage: Literal["fp32", "fp16"] = "fp32"
 
 

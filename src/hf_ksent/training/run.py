@@ -62,25 +62,7 @@ def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: boo
 
 
 def _has_progress(work: Path) -> bool:
-    earlier_stages = [*work.glob("bilm*"), *work.glob("init*")]
-    return (work / "run.json").exists() and bool(last_checkpoint(work) or earlier_stages)
-
-
-def _names_a_recipe(name: str) -> bool:
-    return name not in BUNDLED_MODELS and (name in recipe_names() or Path(name).suffix in (".yaml", ".yml"))
-
-
-def _with_trained_init(recipe: Recipe, data: str, work: Path) -> Recipe:
-    """If `init` names a recipe, run it first, on the same rows and the same split."""
-    if not recipe.init or not _names_a_recipe(recipe.init):
-        return recipe
-    folder = work / "init" / Path(recipe.init).stem
-    if not on_main_process(folder.is_dir):
-        logger.info(f"Training {recipe.init} first.")
-        shared = recipe.data.model_dump(exclude={"raw", "raw_per_rating", "other_domains"})
-        overrides = {"data": shared, **({"bilm": recipe.bilm} if recipe.bilm else {})}
-        train(load_recipe(recipe.init, [overrides]), data, folder, resume=True)
-    return recipe.model_copy(update={"init": str(folder)})
+    return (work / "run.json").exists() and (last_checkpoint(work) is not None or any(work.glob("bilm*")))
 
 
 def _write_training_texts(recipe: Recipe, data: str, path: Path) -> str:
@@ -91,7 +73,7 @@ def _write_training_texts(recipe: Recipe, data: str, path: Path) -> str:
 def _pretrained_bilm(recipe: Recipe, data: str, work: Path) -> str | None:
     """The biLM that the recipe names, pretrained first if it names a recipe."""
     name = None if recipe.init else recipe.bilm
-    if not name or not _names_a_recipe(name):
+    if not name or name in BUNDLED_MODELS or not (name in recipe_names() or Path(name).is_file()):
         return name
     folder = work / "bilm"
     if not on_main_process(folder.is_dir):
@@ -129,7 +111,7 @@ def _finish(recipe: Recipe, prepared: Prepared, record: dict[str, Any], work: Pa
         raise KsentError("Training diverged: the weights are not finite. Lower training.learning_rate.")
     if not recipe.is_language_model:
         record |= calibrate_and_score(prepared, recipe)
-        if recipe.init and recipe.training.compare:
+        if recipe.init:
             record["compared"] = compare(recipe.init, prepared.train, prepared.validation)
     finished = work / "finished"
     save(prepared, record, recipe.training.storage == "fp16", finished)
@@ -154,7 +136,6 @@ def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwri
     run = {"recipe": recipe.model_dump(mode="json"), "data": data}
     on_main_process(lambda: _open_work_folder(work, output, run, resume, overwrite))
     try:
-        recipe = _with_trained_init(recipe, data, work)
         bilm = _pretrained_bilm(recipe, data, work)
         prepared = on_main_process(lambda: prepare(recipe, data, bilm, work))
         facts = _fit(recipe, prepared, work)
