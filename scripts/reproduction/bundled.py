@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+from sklearn.metrics import balanced_accuracy_score
+
 import hf_ksent
 from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.datasets.examples import LabelOptions
+from hf_ksent.datasets.examples import Examples, LabelOptions
 from hf_ksent.datasets.sources import load_examples
-from hf_ksent.evaluation.baselines import score_svm
+from hf_ksent.evaluation.baselines import score_svm, svm_scores
 from hf_ksent.evaluation.faithfulness import measure_faithfulness
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
@@ -74,10 +77,14 @@ def other_domains(lab: Lab) -> Iterator[Row]:
         for key, entry in entries.items():
             save_evaluation(_folder(name), key, entry)
         yield {"Model": f"`{name}`", **{key: percent(entry["balanced_accuracy"]) for key, entry in entries.items()}}
-    svm = lab.remember(
-        "svm-other-domains", lambda: {k: score_svm(load_examples(nsmc, "train"), v) for k, v in sets.items()}
-    )
-    yield {"Model": "character n-gram SVM", **{key: percent(entry["balanced_accuracy"]) for key, entry in svm.items()}}
+    svm = lab.remember("svm-other-domains", lambda: _svm_balanced_accuracies(load_examples(nsmc, "train"), sets))
+    yield {"Model": "character n-gram SVM", **{key: percent(accuracy) for key, accuracy in svm.items()}}
+
+
+def _svm_balanced_accuracies(train: Examples, sets: dict[str, Examples]) -> Row:
+    answers = svm_scores(train, [text for examples in sets.values() for text in examples.texts]).argmax(axis=1)
+    parts = np.split(answers, np.cumsum([len(examples) for examples in sets.values()])[:-1])
+    return {key: balanced_accuracy_score(sets[key].targets, part) for key, part in zip(sets, parts, strict=True)}
 
 
 def _fine_tuned(lab: Lab, name: str, train_file: str, test_file: str, column: str | None) -> Row:

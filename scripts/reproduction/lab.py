@@ -19,7 +19,7 @@ from hf_ksent.training.run import train
 logger = logging.getLogger("hf_ksent.reproduce")
 
 Row = dict[str, Any]
-QUICK_TEST_ROWS = 10_000
+QUICK_TEST_ROWS = 5000
 
 
 @dataclass

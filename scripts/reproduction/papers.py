@@ -16,7 +16,7 @@ from reproduction.lab import Lab, Row, budget, percent
 FOLDS = 10
 # A short run needs a higher rate that falls to zero, where the papers kept a low one for many epochs.
 SHORT_RUN = ["training.schedule=linear", "training.learning_rate=4e-3"]
-FEW_VALIDATION_ROWS = "data.validation=0.02"
+FEW_VALIDATION_ROWS = "data.validation=0.01"
 QUICK_VECTORS = ["vectors.epochs=5", "vectors.workers=2"]
 
 
@@ -62,7 +62,7 @@ def kim_sentences(lab: Lab) -> Iterator[Row]:
 def kim_variants(lab: Lab) -> Iterator[Row]:
     nsmc = lab.data("nsmc")
     settings = ["tokenizer.kind=bpe", "tokenizer.vocab_size=8000"]  # Korean words are too sparse for Kim's vocabulary
-    quick = [FEW_VALIDATION_ROWS, "data.max_rows=40000", "training.epochs=1", "training.schedule=linear"]
+    quick = [FEW_VALIDATION_ROWS, "data.max_rows=20000", "training.epochs=1", "training.schedule=linear"]
     for variant in ("rand", "static", "non-static", "multichannel"):
         vectors = [] if variant == "rand" else QUICK_VECTORS
         model = lab.train(f"kim-{variant}", f"paper/kim-{variant}", nsmc, settings, quick + vectors)
@@ -71,7 +71,7 @@ def kim_variants(lab: Lab) -> Iterator[Row]:
 
 def _bilstm(lab: Lab, data: str, attention: bool) -> Path:
     quick = [*SHORT_RUN, *QUICK_VECTORS, "training.epochs=1"] + {
-        "nsmc": [FEW_VALIDATION_ROWS, "data.max_rows=30000", "training.epochs=2", "training.batch_size=64"],
+        "nsmc": [FEW_VALIDATION_ROWS, "data.max_rows=25000", "training.epochs=2", "training.batch_size=64"],
         "imdb": ["data.validation=0.04", "model.embedding_size=100", "vectors.epochs=2", "tokenizer.min_frequency=5"],
     }[data]
     name = f"bilstm-{data}{'-attention' * attention}"
@@ -122,7 +122,7 @@ ELMO_ROWS = [
 
 def elmo(lab: Lab) -> Iterator[Row]:
     nsmc = lab.data("nsmc")
-    quick = [*SHORT_RUN, *QUICK_VECTORS, "data.validation=0.01", "data.max_rows=20000", "training.epochs=1"]
+    quick = [*SHORT_RUN, *QUICK_VECTORS, "data.validation=0.005", "data.max_rows=15000", "training.epochs=1"]
     quick += ["training.batch_size=100", "model.ngram_embedding_size=100", "model.ngram_buckets=20011"]
     for index, (name, published, variant, settings) in enumerate(ELMO_ROWS, start=1):
         bilm = [f"bilm={lab.bilm()}"] if variant == 2 else []
@@ -131,7 +131,7 @@ def elmo(lab: Lab) -> Iterator[Row]:
 
 
 def charcnn(lab: Lab) -> Iterator[Row]:
-    nsmc, rows = lab.data("nsmc"), 40_000
+    nsmc, rows = lab.data("nsmc"), 25_000
     quick = [*SHORT_RUN, "training.learning_rate=1e-3", "training.optimizer=muon", "training.warmup=0.05"]
     quick += ["data.validation=0.01", f"data.max_rows={rows}", "training.epochs=1"]
     quick += ["model.input_length=123", "tokenizer.max_length=123", "model.init_std=0.03"]

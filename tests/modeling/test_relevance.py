@@ -3,6 +3,7 @@ import torch
 from support import TEXTS, VARIANTS, tiny_model
 from torch import nn
 
+from hf_ksent.modeling.layers import max_over_time
 from hf_ksent.modeling.relevance import RelevanceRules
 
 
@@ -58,3 +59,11 @@ def test_the_rules_end_with_their_context_even_on_an_error():
     with pytest.raises(RuntimeError), RelevanceRules():
         torch.ones(2) @ torch.ones(3)
     assert torch.sigmoid(torch.zeros(1, requires_grad=True)).requires_grad
+
+
+def test_max_over_time_shares_the_maximum_by_activation():
+    states = torch.tensor([[[3.0, 0], [1, 0], [9, 0]]], requires_grad=True)  # the last token is padding
+    with RelevanceRules():
+        pooled = max_over_time(states, torch.tensor([[True, True, False]]))
+    assert pooled.tolist() == [[3, 0]]
+    assert (torch.autograd.grad(pooled.sum(), states)[0] * states).sum(-1).tolist() == [[2.25, 0.75, 0]]

@@ -7,6 +7,7 @@ their shares add up to the score. A bias keeps its share: spread over the tokens
 """
 
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -23,6 +24,16 @@ def _gate(scores: Tensor) -> Tensor:
 def _weighting(scores: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     """Attention weights and the scalar mix are gates too."""
     return scores.detach().softmax(*args, **kwargs)
+
+
+def _max_over_time(states: Tensor, dim: int | None = None) -> Any:
+    """All positions share in proportion to their (non-negative) activations, since a runner-up takes over when the
+    winner is deleted. This ranks words more faithfully than giving all to the winner."""
+    if dim is None:
+        return states.amax()
+    value = states.detach()
+    scale = (value.amax(dim) / value.sum(dim)).nan_to_num(0.0)
+    return SimpleNamespace(values=states.sum(dim) * scale)
 
 
 def _tanh(signal: Tensor) -> Tensor:
@@ -59,6 +70,7 @@ def _gru(inputs: Tensor, initial: Tensor, weights: Sequence[Tensor], *_: Any) ->
 RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     torch.sigmoid: _gate,
     Tensor.softmax: _weighting,
+    Tensor.max: _max_over_time,
     torch.lstm: _lstm,
     torch.gru: _gru,
 }
