@@ -27,6 +27,7 @@ TABLES = {
     "charcnn": papers.charcnn,
     "senses": senses.senses,
     "bundled": bundled.accuracy,
+    "coverage": bundled.coverage,
     "faithfulness": bundled.faithfulness,
     "other-domains": bundled.other_domains,
     "fine-tuning": bundled.fine_tuning,

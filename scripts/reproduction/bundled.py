@@ -47,6 +47,14 @@ def accuracy(lab: Lab) -> Iterator[Row]:
         }
 
 
+def coverage(lab: Lab) -> Iterator[Row]:
+    """At each threshold: the share of reviews that get an answer, and the accuracy on those."""
+    for name in BUNDLED_MODELS:
+        points = _nsmc_entry(lab, name)["coverage"]
+        cells = {f"≥ {p['threshold']:g}": f"{percent(p['coverage'])} / {percent(p['accuracy'])}" for p in points}
+        yield {"Model": f"`{name}`", **cells}
+
+
 def _faithfulness(lab: Lab, name: str) -> Row:
     test = load_examples(lab.data("nsmc"), "test")
     classifier = hf_ksent.load(name)
