@@ -53,7 +53,7 @@ class Lab:
         return output
 
     def bilm(self) -> str:
-        return self.bilm_folder or str(self.train("bilm", "ksent-bilm", self.data("nsmc")))
+        return self.bilm_folder or str(self.train("bilm", "ksent-bilm", self.data("nsmc"), quick=["data.raw=false"]))
 
     def test_rows(self, data: str, options: LabelOptions | None = None) -> Examples:
         """The test split, or in a quick run a seeded sample of a large one."""
