@@ -26,7 +26,9 @@ def reverse_tokens(states: Tensor, mask: Tensor) -> Tensor:
 
 def max_over_time(states: Tensor, mask: Tensor) -> Tensor:
     """(batch, tokens, hidden) -> (batch, hidden), for states that a ReLU has made non-negative."""
-    return zero_padding(states, mask).max(dim=1).values
+    states = zero_padding(states, mask)
+    # `max` also finds each winner's place, which is slow, and only a backward pass needs it.
+    return states.max(dim=1).values if states.requires_grad else states.amax(dim=1)
 
 
 def mean_over_time(states: Tensor, mask: Tensor) -> Tensor:
