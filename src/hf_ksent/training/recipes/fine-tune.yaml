@@ -6,8 +6,8 @@ training:
   weight_decay: 0.01
   warmup: 0.06
   batch_size: 32
-  epochs: 4
-  min_steps: 150  # a small file needs more passes
+  epochs: 2  # more overfits a few thousand rows
+  min_steps: 400  # a small file needs more passes
   balance: 0.7
   checks_per_epoch: 2
   select_by: macro_f1
