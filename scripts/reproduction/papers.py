@@ -16,6 +16,8 @@ from reproduction.lab import Lab, Row, budget, percent
 FOLDS = 10
 # A short run needs a higher rate that falls to zero, where the papers kept a low one for many epochs.
 SHORT_RUN = ["training.schedule=linear", "training.learning_rate=4e-3"]
+# Kim's Adadelta is still far from its best after five epochs.
+SHORT_KIM_RUN = [*SHORT_RUN, "training.optimizer=adamw", "training.learning_rate=3e-3"]
 FEW_VALIDATION_ROWS = "data.validation=0.01"
 QUICK_VECTORS = ["vectors.epochs=5", "vectors.workers=2"]
 
@@ -46,8 +48,7 @@ def kim_sentences(lab: Lab) -> Iterator[Row]:
     yield {"Data": "TREC", "Kim": 91.2, "Harvard NLP": 88.2} | lab.outcome(
         trec, lab.data("sentences/trec-test.parquet")
     )
-    # Adadelta is still far from its best after five epochs, and there are ten folds to train.
-    quick = [*quick, *SHORT_RUN, "training.optimizer=adamw", "training.learning_rate=3e-3", "training.epochs=3"]
+    quick = [*quick, *SHORT_KIM_RUN, "training.epochs=3"]  # there are ten folds to train
     runs = {lab.train(f"kim-mr-{fold.name}", "paper/kim-rand", str(fold), quick=quick): fold for fold in _folds(lab)}
     accuracy = np.mean([lab.score(model, str(fold))["accuracy"] for model, fold in runs.items()])
     yield {
@@ -62,7 +63,7 @@ def kim_sentences(lab: Lab) -> Iterator[Row]:
 def kim_variants(lab: Lab) -> Iterator[Row]:
     nsmc = lab.data("nsmc")
     settings = ["tokenizer.kind=bpe", "tokenizer.vocab_size=8000"]  # Korean words are too sparse for Kim's vocabulary
-    quick = [FEW_VALIDATION_ROWS, "data.max_rows=20000", "training.epochs=1", "training.schedule=linear"]
+    quick = [*SHORT_KIM_RUN, FEW_VALIDATION_ROWS, "data.max_rows=20000", "training.epochs=1"]
     for variant in ("rand", "static", "non-static", "multichannel"):
         vectors = [] if variant == "rand" else QUICK_VECTORS
         model = lab.train(f"kim-{variant}", f"paper/kim-{variant}", nsmc, settings, quick + vectors)
