@@ -265,3 +265,14 @@ def test_a_folder_of_the_users_code_is_refused(train, tmp_path):
     (tmp_path / "model" / "textcnn.py").write_text("mine")
     assert "holds Python files" in train("textcnn").err
     assert (tmp_path / "model" / "textcnn.py").read_text() == "mine"
+
+
+def test_denormals_are_flushed_while_training_and_only_then(train, monkeypatch):
+    def underflows():
+        return (torch.tensor(1e-30) * 1e-10).item() == 0
+
+    seen = []
+    monkeypatch.setattr(ReportValidation, "on_evaluate", lambda *_, **__: seen.append(underflows()))
+    assert train("textcnn", "training.max_steps=2").code == 0
+    assert seen == [True]
+    assert not underflows()

@@ -5,10 +5,13 @@ import logging
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import torch
 
 from hf_ksent.bundled import BUNDLED_MODELS
 from hf_ksent.datasets.nsmc import is_nsmc
@@ -125,6 +128,19 @@ def _finish(recipe: Recipe, prepared: Prepared, record: dict[str, Any], work: Pa
     return record
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Gradients fade over a long text, and a CPU is many times slower on numbers that small.
+
+    torch's threads take the setting when they start, so it must come before the first tensor operation.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwrite: bool = False) -> dict[str, Any]:
     """Train, write the model to `output`, and return its training.json. Every process of a launch calls this.
 
@@ -137,8 +153,9 @@ def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwri
     on_main_process(lambda: _open_work_folder(work, output, run, resume, overwrite))
     try:
         bilm = _pretrained_bilm(recipe, data, work)
-        prepared = on_main_process(lambda: prepare(recipe, data, bilm, work))
-        facts = _fit(recipe, prepared, work)
+        with _without_denormals():
+            prepared = on_main_process(lambda: prepare(recipe, data, bilm, work))
+            facts = _fit(recipe, prepared, work)
     except BaseException:
         if is_main_process() and not _has_progress(work):
             shutil.rmtree(work, ignore_errors=True)
