@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"by default all: {', '.join(TABLES)}")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--output", type=Path, required=True, help="the folder for models, results and plots")
-    parser.add_argument("--full", action="store_true", help="run each recipe as written: days on a CPU, not an hour")
+    parser.add_argument("--full", action="store_true", help="run each recipe as written: days on a CPU, not hours")
     parser.add_argument("--bilm", help="a pretrained biLM's folder; by default the recipe ksent-bilm is run")
     args = parser.parse_args()
     if unknown := set(args.tables) - TABLES.keys():
