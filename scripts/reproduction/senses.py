@@ -1,4 +1,4 @@
-"""Does a vector for 배 say whether it is a boat, a belly or a pear? The sentences are model-written and model-labelled."""
+"""Does a vector for 배 tell a boat from a belly or a pear? The sentences are model-written and model-labelled."""
 
 from collections.abc import Iterator
 
