@@ -35,6 +35,7 @@ def weights(folder):
 def test_the_output_is_a_calibrated_model_for_the_stock_pipeline(train, tmp_path):
     result = train("textcnn", "training.storage=fp16", "augment.joined=0.2", "augment.spaces=0.2")
     assert result.code == 0, result.err
+    assert "confidences are cautious" in result.err
     folder = tmp_path / "model"
     assert [
         answer["label"]

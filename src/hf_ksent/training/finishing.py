@@ -1,6 +1,7 @@
 """All that comes after the last step: calibrating, scoring and saving the model."""
 
 import json
+import logging
 from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,6 +20,9 @@ from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe, change_paths
 from hf_ksent.training.trainer import validation_metrics
 
+logger = logging.getLogger(__name__)
+
+FEW_ROWS = 100
 RECORD_FILE = "training.json"
 LIBRARIES = ("hf_ksent", "torch", "transformers", "tokenizers", "accelerate")
 
@@ -29,6 +33,8 @@ def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
     classifier = Classifier.from_model(model, prepared.tokenizer)
     temperature = 1.0
     if method != "none" and validation.problem_type != REGRESSION:
+        if len(validation) < FEW_ROWS:
+            logger.info(f"With only {len(validation)} validation rows, scores are rough and confidences are cautious.")
         logits = classifier.logits(validation.texts)
         temperature, bias = fit_temperature(logits, validation.targets, with_bias=method == "temperature-and-bias")
         model.classifier.weight.data.div_(temperature)
