@@ -81,8 +81,8 @@ class KsentPreTrainedModel(PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         # PyTorch's own schemes: the inherited N(0, 0.02) suits transformers, and skips GRUs and bare parameters.
-        if hasattr(module, "reset_parameters"):
-            module.reset_parameters()
+        if reset := getattr(module, "reset_parameters", None):
+            reset()
 
     def frozen_modules(self) -> list[nn.Module]:
         """The parts that the config keeps out of training."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import torch
 from huggingface_hub.dataclasses import strict
@@ -190,7 +190,7 @@ class BiLMForPreTraining(KsentPreTrainedModel):
         queries = torch.cat([self.heads[0](rightward[:, :-1][pairs]), self.heads[1](leftward[:, 1:][pairs])])
         targets = torch.cat([input_ids[:, 1:][pairs], input_ids[:, :-1][pairs]])  # (predictions,)
 
-        table = (self.output_table or bilm.token_table).weight
+        table = cast(Embedding, self.output_table or bilm.token_table).weight  # there is always one of the two
         bias = self.prior.log_frequency
         if self.training:
             # A sampled softmax over the batch's own tokens, less the log chance of each to be in a batch.

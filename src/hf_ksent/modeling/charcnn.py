@@ -67,7 +67,8 @@ class CharCNNModel(KsentModel):
         super().__init__(config)
         width = config.embedding_size
         self.embeddings = Embedding(config.vocab_size, width, init_range=0.5) if width else None
-        in_sizes = [width or config.vocab_size - SPECIAL_TOKENS] + [config.filters] * (len(config.kernel_sizes) - 1)
+        self.input_size = width or config.vocab_size - SPECIAL_TOKENS
+        in_sizes = [self.input_size] + [config.filters] * (len(config.kernel_sizes) - 1)
         self.convolutions = nn.ModuleList(
             Convolution(in_size, config.filters, kernel, padded=config.input_length is None)
             for in_size, kernel in zip(in_sizes, config.kernel_sizes, strict=True)
@@ -90,7 +91,7 @@ class CharCNNModel(KsentModel):
         if self.embeddings is not None:
             return self.embeddings(input_ids)
         # Padding, blanks and unknown characters match no column, and so are zero vectors.
-        columns = torch.arange(self.convolutions[0].in_features // self.config.kernel_sizes[0], device=input_ids.device)
+        columns = torch.arange(self.input_size, device=input_ids.device)
         return (input_ids.unsqueeze(-1) == columns + SPECIAL_TOKENS).to(self.dtype)
 
     def encode(self, embeddings: Tensor, input_ids: Tensor, mask: Tensor) -> Encoded:

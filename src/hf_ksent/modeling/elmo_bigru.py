@@ -81,13 +81,11 @@ class ElmoBiGRUModel(KsentModel):
         in_size = config.embedding_size if self.elmo is None else 2 * config.hidden_size
         self.gru = BiRNN(nn.GRU, in_size, config.hidden_size)
         sizes = (config.ngram_buckets, config.ngram_embedding_size, config.hidden_size, config.embedding_dropout)
-        self.streams = nn.ModuleList(
-            NgramStream(order, encoder, *sizes)
-            for order, encoder in [(2, config.bigrams), (3, config.trigrams)]
-            if encoder
-        )
+        encoders = {2: config.bigrams, 3: config.trigrams}
+        streams = [NgramStream(order, encoder, *sizes) for order, encoder in encoders.items() if encoder]
+        self.streams = nn.ModuleList(streams)
         self.syllables = Syllables(config.vocab_size) if self.streams else None
-        self.output_size = 2 * config.hidden_size + sum(stream.output_size for stream in self.streams)
+        self.output_size = 2 * config.hidden_size + sum(stream.output_size for stream in streams)
         self.post_init()
 
     def frozen_modules(self) -> list[nn.Module]:
