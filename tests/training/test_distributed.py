@@ -63,7 +63,7 @@ def test_two_processes_reach_the_weights_and_scores_of_one(launched, ksent, revi
     checks = [line[line.index("accuracy") :] for line in alone.err.splitlines() if line.startswith("Step")]
     assert len(checks) == 3
     assert all(check in result.stderr for check in checks)
-    assert result.stderr.count("36 validation") == 1  # prepared once, by the main process
+    assert result.stderr.count("36 validation. Tokens") == 1  # prepared once, by the main process
 
 
 def test_when_the_main_process_fails_the_other_stops(launched):
