@@ -22,7 +22,7 @@ def test_the_export_runs_alone(ksent, trained_folder, tmp_path):
     texts = [TEXTS[0], "", "[PAD] 별로예요", " ".join(TEXTS * 2)]
     lines = subprocess.check_output([sys.executable, "-c", ALONE, tmp_path / "out" / "predict.py", *texts]).splitlines()
     scores = [[row["negative"], row["positive"]] for row in map(json.loads, lines)]
-    assert np.array(scores) == pytest.approx(hf_ksent.load(trained_folder).scores(texts), abs=1e-5)
+    assert np.array(scores) == pytest.approx(hf_ksent.load(trained_folder, "onnx").scores(texts), abs=1e-5)
 
 
 def test_int8_can_be_declined(ksent, tmp_path):

@@ -44,12 +44,29 @@ def check_against_torch(folder, model, tokenizer):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_variant_gives_torchs_logits_whatever_its_batch_mates(variant, tmp_path):
     precision = check_against_torch(tmp_path, *tiny_model(variant))
-    assert precision == ("int8" if variant.startswith("charcnn") else "fp32")
+    assert precision == ("int8" if variant.startswith(("charcnn", "textcnn")) else "fp32")
 
 
 @pytest.mark.parametrize("widths", [[1], [2], [4, 1, 2]])
 def test_tables_for_any_widths(widths, tmp_path):
-    check_against_torch(tmp_path, *tiny_model("textcnn", kernel_sizes=widths))
+    model, tokenizer = tiny_model("textcnn", kernel_sizes=widths, mean_pooling=True)
+    assert check_against_torch(tmp_path, model, tokenizer) == "int8"
+
+
+@pytest.mark.parametrize("widths", [[1], [4, 3, 2]])
+def test_tables_in_fp32_round_nothing(widths, tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(exporting, "is_harmless", lambda *_: False)
+    model, tokenizer = tiny_model("textcnn", kernel_sizes=widths, mean_pooling=True)
+    assert check_against_torch(tmp_path / "model", model, tokenizer) == "fp32"
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 5])
+def test_no_window_overflows_int8(width):
+    model, _ = tiny_model("textcnn", kernel_sizes=[width])
+    network = tabulated.TabulatedTextCNN(model, int8=True)
+    tables = np.array([(network.embeddings @ place).round().detach().numpy() for place in network.windows[0]])
+    reach = np.maximum(tables.max(axis=1).sum(axis=0), -tables.min(axis=1).sum(axis=0))
+    assert 127 - width <= reach.min() <= reach.max() <= 127
 
 
 def test_a_textcnn_too_large_for_tables(tmp_path, monkeypatch, cache):
@@ -128,11 +145,11 @@ def test_two_exports_at_once(trained_folder, cache, monkeypatch):
     assert len(list(cache.iterdir())) == 1
     barrier.abort()  # a third export would fail
     for loaded in [*both, hf_ksent.load(trained_folder, "onnx")]:
-        assert loaded.logits(MIXED) == pytest.approx(classifier.logits(MIXED), abs=1e-4)
+        assert loaded.scores(MIXED) == pytest.approx(classifier.scores(MIXED), abs=0.01)  # the tables are int8
 
 
 def test_a_wrong_export_is_refused_and_not_kept(trained_folder, cache, monkeypatch):
-    monkeypatch.setattr(tabulated, "SILENCED", 50.0)
+    monkeypatch.setattr(tabulated.TabulatedTextCNN, "_table", lambda self, place: -self.embeddings @ place)
     with pytest.raises(hf_ksent.KsentError, match="Use the torch backend"):
         hf_ksent.load(trained_folder, "onnx")
     assert not cache.exists()

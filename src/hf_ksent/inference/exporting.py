@@ -73,8 +73,10 @@ def _probes(count: int, tokenizer: Any, description: Description) -> list[Batch]
     return list(rows.batches(description.max_length, PROBE_TOKEN_BUDGET, description.input_length or 1))
 
 
-def _int8_if_harmless(graph: bytes, tokenizer: Any, description: Description) -> bytes | None:
-    rounded = None if description.problem_type == REGRESSION else quantize(graph)
+def _int8_if_harmless(graph: bytes, network: Any, tokenizer: Any, description: Description) -> bytes | None:
+    if description.problem_type == REGRESSION:
+        return None
+    rounded = trace(TabulatedTextCNN(network, int8=True)) if can_tabulate(network) else quantize(graph)
     if rounded is None:
         return None
     probes = _probes(JUDGED_TEXTS, tokenizer, description)
@@ -84,15 +86,15 @@ def _int8_if_harmless(graph: bytes, tokenizer: Any, description: Description) ->
 
 def export_graph(network: Any, tokenizer: Any, int8: bool = True) -> tuple[bytes, str]:
     """The graph, with its description and tokenizer as metadata, and its precision: fp32 or int8."""
-    description, tabulated = describe(network, tokenizer), can_tabulate(network)
-    graph = trace(TabulatedTextCNN(network) if tabulated else LogitsOnly(network))
+    description = describe(network, tokenizer)
+    graph = trace(TabulatedTextCNN(network) if can_tabulate(network) else LogitsOnly(network))
 
     probes = _probes(CHECKED_TEXTS, tokenizer, description)
     expected = np.concatenate(TorchBackend(network, tokenizer).run(probes))
     if not np.allclose(np.concatenate(Session(graph).run(probes)), expected, rtol=TOLERANCE, atol=TOLERANCE):
         raise KsentError("The ONNX export of this model does not give the model's scores. Use the torch backend.")
 
-    rounded = _int8_if_harmless(graph, tokenizer, description) if int8 and not tabulated else None
+    rounded = _int8_if_harmless(graph, network, tokenizer, description) if int8 else None
     model, precision = onnx.load_from_string(rounded or graph), "int8" if rounded else "fp32"
     metadata = {"description": json.dumps(description._asdict()), "tokenizer": tokenizer.backend_tokenizer.to_str()}
     onnx.helper.set_model_props(model, {**metadata, "precision": precision})
