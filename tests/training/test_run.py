@@ -75,6 +75,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path, monkeyp
         }
     }
     settings |= {"augment": {"typos": 0.3}, "model": {"filters": 32} if variant == "textcnn" else {}}
+    settings["training"]["degrees"] = variant == "textcnn"
     assert train(variant, output="whole", **settings).code == 0
 
     def interrupt(self, args, state, *_, **__):
@@ -90,6 +91,43 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path, monkeyp
     (tmp_path / "model.checkpoints" / "checkpoint-60").mkdir()  # as a kill in mid-write leaves it
     assert "checkpoint-48" in train(variant, "--resume", **settings).err
     torch.testing.assert_close(weights(tmp_path / "model"), weights(tmp_path / "whole"), rtol=0, atol=0)
+
+
+def test_degrees_leave_a_model_of_two_classes(train, tmp_path):
+    assert train("textcnn", "training.degrees=true", "augment.joined=0.5").code == 0
+    assert weights(tmp_path / "model")["classifier.bias"].shape == (2,)
+    assert hf_ksent.load(tmp_path / "model").logits(["정말 최고예요", "너무 지루하다"]).argmax(axis=1).tolist() == [
+        1,
+        0,
+    ]
+
+
+def test_degrees_leave_other_data_alone(train, tmp_path):
+    three = tmp_path / "three.csv"
+    pd.DataFrame({"text": TEXTS[:60], "label": list("abc") * 20}).to_csv(three, index=False)
+    for output in ("true", "false"):
+        train("textcnn", f"training.degrees={output}", "training.max_steps=2", data=three, output=output)
+    torch.testing.assert_close(weights(tmp_path / "true"), weights(tmp_path / "false"), rtol=0, atol=0)
+
+
+def test_one_key_of_a_fine_tuned_models_bilm_changes_and_the_others_stay(train, tmp_path):
+    train("elmo-bigru", "training.max_steps=1", output="old")
+    train(None, "--init", tmp_path / "old", "model.bilm.dropout=0.3", "training.max_steps=1")
+    old, new = (hf_ksent.load(tmp_path / name).model.config.bilm for name in ("old", "model"))
+    assert new == old | {"dropout": 0.3}
+
+
+def test_an_init_that_names_a_recipe_is_trained_first_on_the_same_split(train, tmp_path):
+    first = write_recipe(tmp_path, "textcnn", data={"validation": 0.5})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hf_ksent.training.recipe.RECIPES_FOLDER", first.parent)
+        (tmp_path / "second.yaml").write_text("{init: textcnn, training: {max_steps: 1}}")
+        assert train(None, "second", "tokenizer.max_length=50").code == 0
+    assert hf_ksent.load(tmp_path / "model").max_length == 50
+    saved = record(tmp_path / "model")
+    assert saved["built_on"]["init"]["name"] == saved["recipe"]["init"] == "textcnn"
+    assert saved["built_on"]["init"]["data"] == saved["data"]
+    assert (saved["steps"], saved["metrics"]["accuracy"]) == (1, 1.0)
 
 
 def test_training_stops_early(train, tmp_path):
@@ -173,6 +211,8 @@ def test_fine_tuning(train, tmp_path, trained_folder, labels, kind, metric, boun
         ("text,label\n좋다,1\n별로,0\n", [], "too few"),
         ("text,label\n좋다,1\n별로,0\n", ["--label-column", "stars"], "stars"),
         (None, ["data.raw=true"], "not NSMC"),
+        (None, ["training.degrees=true", "training.balance=1"], "Turn one of them off"),
+        (None, ["init=ksent-bilm"], "makes a language model"),
         (None, ["training.precision=fp16"], "needs a GPU"),
         (None, ["training.optimizer=sgd", "training.clip_norm=0", "training.learning_rate=1e30"], "diverged"),
     ],

@@ -17,7 +17,7 @@ from hf_ksent.registration import ARCHITECTURES
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.tokenization.vocabularies import CHARACTER_KINDS, train_tokenizer
 from hf_ksent.training.corpus import Corpus
-from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.recipe import Recipe, merge
 
 logger = logging.getLogger(__name__)
 
@@ -148,7 +148,7 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
             f"The recipe trains a {recipe.architecture}, but {name} is a {old.model_type.removeprefix('ksent-')}. "
             "Leave the recipe out to fine-tune it, or pass another --init."
         )
-    model = type(source)(_config(type(old), _settings(old) | recipe.model, vocab_size=old.vocab_size, **head))
+    model = type(source)(_config(type(old), merge(_settings(old), recipe.model), vocab_size=old.vocab_size, **head))
     _copy_weights(source.encoder, model.encoder)
     if old.label2id and old.label2id.keys() == head["label2id"].keys():
         order = [old.label2id[label] for label in corpus.validation.labels]

@@ -105,6 +105,7 @@ class Training(Section):
     max_steps: PositiveInt | None = None
     precision: Literal["fp32", "bf16", "fp16", "auto"] = "fp32"
     balance: Share = 0
+    degrees: bool = False
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
@@ -132,6 +133,12 @@ class Recipe(Section):
             raise ValueError("give an architecture to train, or a model to start from (--init).")
         return self
 
+    @model_validator(mode="after")
+    def _degrees_have_the_loss_to_themselves(self) -> Self:
+        if self.training.degrees and (self.training.balance or self.is_language_model):
+            raise ValueError("training.degrees is for a classifier without training.balance. Turn one of them off.")
+        return self
+
     @property
     def is_language_model(self) -> bool:
         return self.architecture == "bilm"
@@ -150,11 +157,11 @@ def _parse(text: str | bytes, origin: str) -> Any:
         raise KsentError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from error
 
 
-def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value) if nested else value
+        merged[key] = merge(base[key], value) if nested else value
     return merged
 
 
@@ -190,7 +197,7 @@ def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
     if parent is None:
         return values
     parent = str(parent) if parent in recipe_names() else str((path.parent / str(parent)).resolve())
-    return _merge(_read(parent, (*children, source)), values)
+    return merge(_read(parent, (*children, source)), values)
 
 
 def _parse_override(override: str) -> dict[str, Any]:
@@ -207,7 +214,7 @@ def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> 
     """Read a built-in recipe or a YAML file, then apply overrides: "training.epochs=2", or nested dictionaries."""
     values = {**_read(source), "name": source if source in recipe_names() else Path(source).name}
     for override in overrides:
-        values = _merge(values, _parse_override(override) if isinstance(override, str) else override)
+        values = merge(values, _parse_override(override) if isinstance(override, str) else override)
     try:
         return Recipe.model_validate(values)
     except ValidationError as error:

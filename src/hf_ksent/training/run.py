@@ -20,6 +20,7 @@ from hf_ksent.evaluation.records import read_record
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import load_corpus
+from hf_ksent.training.degrees import drop_degree_outputs
 from hf_ksent.training.finishing import calibrate_and_score, describe_run, save
 from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, on_main_process
@@ -65,7 +66,31 @@ def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: boo
 
 
 def _has_progress(work: Path) -> bool:
-    return (work / "run.json").exists() and (last_checkpoint(work) is not None or any(work.glob("bilm*")))
+    earlier_stages = [*work.glob("bilm*"), *work.glob("init/*")]
+    return (work / "run.json").exists() and bool(last_checkpoint(work) or earlier_stages)
+
+
+def _first_stage(recipe: Recipe, name: str) -> Recipe:
+    """The recipe `name`, with the split, the model, the tokenizer and the biLM that `recipe` asks for."""
+    # Each stage has its own mix of added rows, unless the written reviews are turned off.
+    own_mix = {"raw_per_rating", "other_domains"} if recipe.data.other_domains else {"raw_per_rating"}
+    shared = recipe.model_dump(include={"model", "tokenizer", "bilm"}, exclude_unset=True)
+    stage = load_recipe(name, [shared, {"data": recipe.data.model_dump(exclude=own_mix)}])
+    if stage.is_language_model and not recipe.is_language_model:
+        raise KsentError(f"{name} makes a language model, not a classifier. Pass bilm={name} to an ELMo recipe.")
+    return stage
+
+
+def _with_trained_init(recipe: Recipe, data: str, work: Path) -> Recipe:
+    """An `init` that names a built-in recipe, and no model, is trained first."""
+    name = recipe.init
+    if not name or name in BUNDLED_MODELS or Path(name).is_dir() or name not in recipe_names():
+        return recipe
+    stage, folder = _first_stage(recipe, name), work / "init" / name.replace("/", "-")
+    if not on_main_process(folder.is_dir):
+        logger.info(f"Training {name} first.")
+        train(stage, data, folder, resume=True)
+    return recipe.model_copy(update={"init": str(folder)})
 
 
 def _write_training_texts(recipe: Recipe, data: str, path: Path) -> str:
@@ -105,6 +130,8 @@ def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
         "precision": trainer.accelerator.mixed_precision.replace("no", "fp32"),
     }
     trainer.accelerator.unwrap_model(prepared.model, keep_fp32_wrapper=False).cpu().eval()
+    if trainer.degree_loss:
+        drop_degree_outputs(prepared.model.classifier)
     return facts | ({"metrics": {"perplexity": trainer.state.best_metric}} if recipe.is_language_model else {})
 
 
@@ -152,6 +179,7 @@ def train(recipe: Recipe, data: str, output: Path, resume: bool = False, overwri
     run = {"recipe": recipe.model_dump(mode="json"), "data": data}
     on_main_process(lambda: _open_work_folder(work, output, run, resume, overwrite))
     try:
+        recipe = _with_trained_init(recipe, data, work)
         bilm = _pretrained_bilm(recipe, data, work)
         with _without_denormals():
             prepared = on_main_process(lambda: prepare(recipe, data, bilm, work))

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
+from torch.nn import functional as F
 from transformers import (
     EarlyStoppingCallback,
     EvalPrediction,
@@ -21,10 +22,11 @@ from transformers import (
     TrainingArguments,
 )
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION
+from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from hf_ksent.errors import KsentError
 from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
 from hf_ksent.training.batches import EpochOrder, Rows, collate
+from hf_ksent.training.degrees import CLASSES, DegreeLoss, add_degree_outputs
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
 from hf_ksent.training.processes import process_arguments, world_size
 from hf_ksent.training.recipe import Recipe, Training
@@ -101,6 +103,10 @@ class RecipeTrainer(Trainer):
             )
         self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
         self.label_weights = label_weights(rows.targets, problem_type, options.balance)
+        self.degree_loss = None
+        if options.degrees and problem_type == SINGLE_LABEL and model.config.num_labels == CLASSES:
+            self.degree_loss = DegreeLoss(rows.targets)
+            add_degree_outputs(model.classifier)
         steps_per_epoch = len(self.order) // options.batch_size
         steps = min(
             max(math.ceil(options.epochs * steps_per_epoch), options.min_steps), options.max_steps or sys.maxsize
@@ -166,6 +172,10 @@ class RecipeTrainer(Trainer):
         return self.order
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
+        if self.degree_loss:
+            logits, labels = model(inputs["input_ids"], inputs["attention_mask"]).logits, inputs["labels"]
+            loss = self.degree_loss(logits, labels) if model.training else F.cross_entropy(logits[:, :CLASSES], labels)
+            return (loss, {"logits": logits[:, :CLASSES]}) if return_outputs else loss
         outputs = model(**inputs)
         loss = outputs.loss
         if self.label_weights is not None and model.training:

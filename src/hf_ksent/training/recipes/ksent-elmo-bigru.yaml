@@ -1,21 +1,18 @@
-# The bundled ksent-elmo-bigru, and the teacher of the other three. It pretrains its biLM first.
+# The bundled ksent-elmo-bigru, and the teacher of the other three: ksent-elmo-start, then one pass over all of raw/.
 architecture: elmo-bigru
-bilm: ksent-bilm
-model:
-  embedding_size: 32
-  embedding_dropout: 0.1
-  hidden_size: 64
-  dropout: 0.1
-data: {raw: true, raw_per_rating: 10000, other_domains: 2, validation: 0.04}
-augment: {spaces: 0.08, typos: 0.1, joined: 0.02}
+init: ksent-elmo-start
+seed: 1
+data: {raw: true, other_domains: 3, validation: 0.04}
+augment: {spaces: 0.08, typos: 0.1, joined: 0.005}
 training:
-  learning_rate: 2e-3
-  pretrained_rate_scale: 0.6
-  weight_decay: 0.02
+  learning_rate: 1.2e-3
+  weight_decay: 0.05
   warmup: 0.03
-  batch_size: 128
-  epochs: 2
-  checks_per_epoch: 3
+  batch_size: 256
+  epochs: 1
+  degrees: true
+  checks_per_epoch: 6
+  select_by: loss
   patience: 6
   precision: auto
   calibration: temperature-and-bias
