@@ -20,6 +20,7 @@ logger = logging.getLogger("hf_ksent.reproduce")
 
 Row = dict[str, Any]
 QUICK_TEST_ROWS = 5000
+QUICK_BILM = ["data.raw=false", "data.validation=0.005", "model.hidden_size=128", "model.lstm_size=128"]
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Lab:
         return output
 
     def bilm(self) -> str:
-        return self.bilm_folder or str(self.train("bilm", "ksent-bilm", self.data("nsmc"), quick=["data.raw=false"]))
+        return self.bilm_folder or str(self.train("bilm", "ksent-bilm", self.data("nsmc"), quick=QUICK_BILM))
 
     def test_rows(self, data: str, options: LabelOptions | None = None) -> Examples:
         """The test split, or in a quick run a seeded sample of a large one."""

@@ -133,6 +133,7 @@ def elmo(lab: Lab) -> Iterator[Row]:
 
 def charcnn(lab: Lab) -> Iterator[Row]:
     nsmc, rows = lab.data("nsmc"), 25_000
+    # With AdamW, this deep stack was still at chance after 625 steps.
     quick = [*SHORT_RUN, "training.learning_rate=1e-3", "training.optimizer=muon", "training.warmup=0.05"]
     quick += ["data.validation=0.01", f"data.max_rows={rows}", "training.epochs=1"]
     quick += ["model.input_length=123", "tokenizer.max_length=123", "model.init_std=0.03"]

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from hf_ksent.datasets.sources import load_texts
 from hf_ksent.inference.checkpoints import load_checkpoint
+from hf_ksent.modeling.bilm import BiLM
+from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.training.vectors import vectors_for_tokens
 from reproduction.lab import Lab, Row, percent
@@ -51,34 +54,52 @@ SENTENCES = {
     ],
 }
 WORD = "배"  # set apart from its particle above, so that it is a token of its own
+TEXTS = [text for group in SENTENCES.values() for text in group]
+SENSES = np.array([sense for sense, group in SENTENCES.items() for _ in group])
+PARTICLES = np.array([text.split(f" {WORD} ")[1][0] for text in TEXTS])
 
 
-def _separation(vectors: np.ndarray, senses: np.ndarray) -> Row:
-    """How often a use's nearest neighbour has its sense. Ties are shared, so equal vectors score as chance does."""
+def _nearest_shares(vectors: np.ndarray, kinds: np.ndarray) -> str:
+    """How often a use's nearest neighbour is of its kind. Ties are shared, so equal vectors score as chance does."""
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    cosines, others = (unit @ unit.T).round(5), ~np.eye(len(unit), dtype=bool)
-    same = (senses[:, None] == senses) & others
-    nearest = (cosines == np.where(others, cosines, -1).max(axis=1, keepdims=True)) & others
+    cosines = np.where(np.eye(len(unit)), -2, (unit @ unit.T).round(5))
+    nearest = cosines == cosines.max(axis=1, keepdims=True)
+    return percent(((nearest & (kinds[:, None] == kinds)).sum(axis=1) / nearest.sum(axis=1)).mean())
+
+
+def _separation(vectors: np.ndarray) -> Row:
+    """The leftward LSTM has just read the particle, which can hide the sense: the last column undoes that."""
+    shifts = np.stack([vectors[particle == PARTICLES].mean(axis=0) for particle in PARTICLES]) - vectors.mean(axis=0)
     return {
-        "Nearest use has the same sense": percent(((nearest & same).sum(axis=1) / nearest.sum(axis=1)).mean()),
-        "Cosine, same sense": f"{cosines[same].mean():.2f}",
-        "Cosine, other sense": f"{cosines[others & ~same].mean():.2f}",
+        "Same sense": _nearest_shares(vectors, SENSES),
+        "Same particle": _nearest_shares(vectors, PARTICLES),
+        "Same sense, particle removed": _nearest_shares(vectors - shifts, SENSES),
     }
 
 
-def senses(lab: Lab) -> Iterator[Row]:
-    model, tokenizer = load_checkpoint(lab.bilm(), classifier_only=False)
-    texts = [text for group in SENTENCES.values() for text in group]
-    labels = np.array([sense for sense, group in SENTENCES.items() for _ in group])
-    batch = tokenizer(texts, padding=True, return_tensors="pt")
-    positions = [batch.char_to_token(row, text.index(f" {WORD} ") + 1) for row, text in enumerate(texts)]
-    tokens = tokenizer.tokens_by_id()
+def _uses(tokenizer: KsentTokenizer) -> tuple[Tensor, Tensor, tuple[range, list[int]]]:
+    """The sentences' ids and mask, and the index of the word in them."""
+    batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
+    positions = [batch.char_to_token(row, text.index(f" {WORD} ") + 1) for row, text in enumerate(TEXTS)]
+    return batch["input_ids"], batch["attention_mask"].bool(), (range(len(TEXTS)), positions)
 
-    reviews = tokenizer.token_ids(load_texts(lab.data("nsmc")))
-    words, matrix = vectors_for_tokens(reviews, tokens, 100, Vectors(epochs=2, workers=2), seed=0)
-    used = [words.index(tokens[index]) for index in batch["input_ids"][range(len(texts)), positions]]
-    yield {"Vector": "word2vec", **_separation(matrix[used], labels)}
-    with torch.no_grad():
-        for depth, layer in enumerate(model.encoder(**batch).hidden_states):
-            name = f"biLM, LSTM layer {depth}" if depth else "biLM, token layer"
-            yield {"Vector": name, **_separation(layer[range(len(texts)), positions].numpy(), labels)}
+
+def _word2vec(tokenizer: KsentTokenizer, corpus: list[str]) -> np.ndarray:
+    tokens, (ids, _, uses) = tokenizer.tokens_by_id(), _uses(tokenizer)
+    words, matrix = vectors_for_tokens(tokenizer.token_ids(corpus), tokens, 100, Vectors(epochs=2, workers=2), seed=0)
+    return matrix[[words.index(tokens[index]) for index in ids[uses]]]
+
+
+@torch.no_grad()
+def _layers(model: nn.Module, tokenizer: KsentTokenizer) -> list[np.ndarray]:
+    bilm = next(module for module in model.modules() if isinstance(module, BiLM))
+    ids, mask, uses = _uses(tokenizer)
+    return [layer[uses].numpy() for layer in bilm(bilm.embed(ids), mask)]
+
+
+def senses(lab: Lab) -> Iterator[Row]:
+    pretrained, bundled = (load_checkpoint(name, classifier_only=False) for name in (lab.bilm(), "ksent-elmo-bigru"))
+    yield {"Model": "word2vec", "Layer": "", **_separation(_word2vec(pretrained[1], load_texts(lab.data("nsmc"))))}
+    for name, checkpoint in [("biLM", pretrained), ("The biLM in `ksent-elmo-bigru`", bundled)]:
+        for depth, layer in enumerate(_layers(*checkpoint)):
+            yield {"Model": name, "Layer": f"LSTM {depth}" if depth else "token", **_separation(layer)}

@@ -3,8 +3,8 @@ architecture: textcnn
 model:
   variant: non-static
   embedding_size: 128
-  kernel_sizes: [1, 2, 3]
-  filters: 128
+  kernel_sizes: [3]  # on ONNX each place of each width costs a table lookup
+  filters: 256
   mean_pooling: true
   dropout: 0.1
 tokenizer: {kind: bpe, vocab_size: 12000}
