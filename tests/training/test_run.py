@@ -75,7 +75,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path, monkeyp
         }
     }
     settings |= {"augment": {"typos": 0.3}, "model": {"filters": 32} if variant == "textcnn" else {}}
-    settings["training"]["degrees"] = variant == "textcnn"
+    settings["training"] |= {"degrees": True, "adversarial": 0.1} if variant == "textcnn" else {}
     assert train(variant, output="whole", **settings).code == 0
 
     def interrupt(self, args, state, *_, **__):
@@ -108,6 +108,14 @@ def test_degrees_leave_other_data_alone(train, tmp_path):
     for output in ("true", "false"):
         train("textcnn", f"training.degrees={output}", "training.max_steps=2", data=three, output=output)
     torch.testing.assert_close(weights(tmp_path / "true"), weights(tmp_path / "false"), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("variant", ["textcnn-static", "charcnn-one-hot", "elmo-bigru"])
+def test_adversarial_training_changes_what_is_learnt_even_from_fixed_embeddings(train, tmp_path, variant):
+    for size in ("0", "0.5"):
+        assert train(variant, f"training.adversarial={size}", "training.max_steps=3", output=size).code == 0
+    plain, pushed = (weights(tmp_path / size)["classifier.weight"] for size in ("0", "0.5"))
+    assert not torch.allclose(plain, pushed, atol=1e-4)
 
 
 def test_one_key_of_a_fine_tuned_models_bilm_changes_and_the_others_stay(train, tmp_path):
@@ -212,6 +220,7 @@ def test_fine_tuning(train, tmp_path, trained_folder, labels, kind, metric, boun
         ("text,label\n좋다,1\n별로,0\n", ["--label-column", "stars"], "stars"),
         (None, ["data.raw=true"], "not NSMC"),
         (None, ["training.degrees=true", "training.balance=1"], "Turn one of them off"),
+        (None, ["architecture=bilm", "training.adversarial=0.1"], "not a language model"),
         (None, ["init=ksent-bilm"], "makes a language model"),
         (None, ["training.precision=fp16"], "needs a GPU"),
         (None, ["training.optimizer=sgd", "training.clip_norm=0", "training.learning_rate=1e30"], "diverged"),

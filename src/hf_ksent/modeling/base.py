@@ -139,10 +139,17 @@ class KsentModel(KsentPreTrainedModel):
         raise NotImplementedError
 
     def forward(
-        self, input_ids: Tensor, attention_mask: Tensor | None = None, output_attentions: bool | None = None, **_: Any
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        output_attentions: bool | None = None,
+        inputs_embeds: Tensor | None = None,
+        **_: Any,
     ) -> KsentModelOutput:
+        """`inputs_embeds` stands in for `embed(input_ids)`. The ids are still needed, for their spellings."""
         mask = real_tokens(input_ids, attention_mask, self.config.pad_token_id)
-        states, pooled, attention = self.encode(self.embed(input_ids), input_ids, mask)
+        embeddings = self.embed(input_ids) if inputs_embeds is None else inputs_embeds
+        states, pooled, attention = self.encode(embeddings, input_ids, mask)
         wanted = self.config.output_attentions if output_attentions is None else output_attentions
         return KsentModelOutput(states, pooled, (attention,) if wanted and attention is not None else None)
 
@@ -193,11 +200,12 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         output_attentions: bool | None = None,
+        inputs_embeds: Tensor | None = None,
         **_: Any,
     ) -> SequenceClassifierOutput:
         if self.training and self.config.max_norm:  # here, so that it holds in any training loop
             self.classifier.weight.data.renorm_(p=2, dim=0, maxnorm=self.config.max_norm)
-        encoded = self.encoder(input_ids, attention_mask, output_attentions)
+        encoded = self.encoder(input_ids, attention_mask, output_attentions, inputs_embeds)
         logits = self.classifier(self.dropout(encoded.pooler_output))
         loss = None if labels is None else classification_loss(logits, labels, self._problem_type(labels))
         return SequenceClassifierOutput(loss=loss, logits=logits, attentions=encoded.attentions)

@@ -106,6 +106,7 @@ class Training(Section):
     precision: Literal["fp32", "bf16", "fp16", "auto"] = "fp32"
     balance: Share = 0
     degrees: bool = False
+    adversarial: Annotated[float, Field(ge=0)] = 0
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
@@ -137,6 +138,12 @@ class Recipe(Section):
     def _degrees_have_the_loss_to_themselves(self) -> Self:
         if self.training.degrees and (self.training.balance or self.is_language_model):
             raise ValueError("training.degrees is for a classifier without training.balance. Turn one of them off.")
+        return self
+
+    @model_validator(mode="after")
+    def _only_a_classifier_is_pushed(self) -> Self:
+        if self.training.adversarial and self.is_language_model:
+            raise ValueError("training.adversarial is for a classifier, not a language model. Set it to 0.")
         return self
 
     @property

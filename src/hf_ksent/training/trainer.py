@@ -25,6 +25,7 @@ from transformers import (
 from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from hf_ksent.errors import KsentError
 from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
+from hf_ksent.training.adversarial import worst_push
 from hf_ksent.training.batches import EpochOrder, Rows, collate
 from hf_ksent.training.degrees import CLASSES, DegreeLoss, add_degree_outputs
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
@@ -103,7 +104,7 @@ class RecipeTrainer(Trainer):
             )
         self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
         self.label_weights = label_weights(rows.targets, problem_type, options.balance)
-        self.degree_loss = None
+        self.push_size, self.degree_loss = options.adversarial, None
         if options.degrees and problem_type == SINGLE_LABEL and model.config.num_labels == CLASSES:
             self.degree_loss = DegreeLoss(rows.targets)
             add_degree_outputs(model.classifier)
@@ -171,9 +172,20 @@ class RecipeTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Rows | None = None) -> EpochOrder:
         return self.order
 
+    def training_step(self, model: nn.Module, inputs: dict[str, Tensor], *args: Any, **kwargs: Any) -> Tensor:
+        if not self.push_size:
+            return super().training_step(model, inputs, *args, **kwargs)
+        embeddings = self.model.embed(inputs["input_ids"]).requires_grad_()  # a frozen table gives it none
+        embeddings.retain_grad()
+        loss = super().training_step(model, inputs | {"inputs_embeds": embeddings}, *args, **kwargs)
+        push = worst_push(embeddings, embeddings.grad, inputs["attention_mask"].bool(), self.push_size)
+        pushed = self.model.embed(inputs["input_ids"]) + push
+        super().training_step(model, inputs | {"inputs_embeds": pushed}, *args, **kwargs)
+        return loss
+
     def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
         if self.degree_loss:
-            logits, labels = model(inputs["input_ids"], inputs["attention_mask"]).logits, inputs["labels"]
+            logits, labels = model(**inputs | {"labels": None}).logits, inputs["labels"]
             loss = self.degree_loss(logits, labels) if model.training else F.cross_entropy(logits[:, :CLASSES], labels)
             return (loss, {"logits": logits[:, :CLASSES]}) if return_outputs else loss
         outputs = model(**inputs)
