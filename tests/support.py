@@ -30,7 +30,7 @@ _PAPER_BILM = {**BILM, "lstm_size": 12, "token_table": False}
 VARIANTS = {
     "textcnn": ("textcnn", "bpe", {**_CNN, "mean_pooling": True}),
     "textcnn-static": ("textcnn", "word", {**_CNN, "variant": "static", "max_norm": 3}),
-    "textcnn-multichannel": ("textcnn", "prefix", {**_CNN, "variant": "multichannel"}),
+    "textcnn-multichannel": ("textcnn", "prefix", {**_CNN, "variant": "multichannel", "hidden_sizes": [10]}),
     "charcnn": ("charcnn", "syllable", {**_CHARS, "embedding_size": 8, "input_length": None, "init_std": None}),
     "charcnn-one-hot": ("charcnn", "korean-alphabet", {**_CHARS, "input_length": 40, "init_std": 0.3}),
     "bilstm": ("bilstm", "bpe", _RNN),

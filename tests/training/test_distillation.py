@@ -5,6 +5,7 @@ from support import TEXTS, save, tiny_model
 from transformers import BertConfig, BertForSequenceClassification
 
 from hf_ksent import KsentError
+from hf_ksent.training.augmentation import splice_texts
 from hf_ksent.training.distillation import Teacher, unlabelled_texts
 
 LABELS = ["negative", "positive"]
@@ -15,8 +16,27 @@ def test_any_transformers_classifier_teaches_in_the_students_label_order(tmp_pat
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     bert = BertForSequenceClassification(BertConfig(vocab_size=90, id2label={0: "POSITIVE", 1: "NEGATIVE"}, **sizes))
     bert.classifier.bias.data = torch.tensor([3.0, -3.0])
-    logits = Teacher(str(save(tmp_path, bert, tokenizer)), LABELS).logits([*TEXTS[:3], "좋다 " * 2000])
-    assert logits == pytest.approx(np.array([[-3, 3]] * 4), abs=0.1)
+    teacher = Teacher(str(save(tmp_path, bert, tokenizer)), LABELS)
+    assert teacher.logits([*TEXTS[:3], "좋다 " * 2000]) == pytest.approx(np.array([[-3, 3]] * 4), abs=0.1)
+    tokens, matrix = teacher.token_vectors()
+    assert tokens == tokenizer.tokens_by_id()
+    assert np.array_equal(matrix, bert.get_input_embeddings().weight.detach()[: len(tokens)])
+
+
+def test_an_elmo_teachers_token_vectors_are_its_language_models_first_layer(tmp_path):
+    model, tokenizer = tiny_model("elmo-bigru")
+    bilm, ids = model.encoder.elmo.bilm, torch.tensor([[40, 7, 63]])
+    first_layer = bilm(bilm.embed(ids), ids > 0)[0][0, :, :8].detach()
+    matrix = Teacher(str(save(tmp_path, model, tokenizer)), LABELS).token_vectors().matrix
+    assert matrix[ids[0]] == pytest.approx(first_layer.numpy(), abs=1e-6)
+
+
+def test_a_spliced_text_is_a_start_and_an_end_and_the_rare_class_gives_half_of_them():
+    texts, targets = ["가 나"] * 99 + ["다 라"], np.eye(2)[[0] * 99 + [1]]
+    spliced = splice_texts(texts, targets, 1000, seed=0)
+    assert set(spliced) == {f"{a} {b}" for a in ("가", "가 나", "다", "다 라") for b in ("나", "가 나", "라", "다 라")}
+    assert np.mean([text[0] == "다" for text in spliced]) == pytest.approx(0.5, abs=0.05)
+    assert splice_texts(texts, targets, 1000, seed=0) == spliced
 
 
 def test_other_labels_are_refused_naming_both_sets(trained_folder):

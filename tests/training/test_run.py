@@ -221,6 +221,7 @@ def test_fine_tuning(train, tmp_path, trained_folder, labels, kind, metric, boun
         (None, ["data.raw=true"], "not NSMC"),
         (None, ["training.degrees=true", "training.balance=1"], "Turn one of them off"),
         (None, ["architecture=bilm", "training.adversarial=0.1"], "not a language model"),
+        (None, ["vectors.method=teacher"], "needs distill.teacher"),
         (None, ["init=ksent-bilm"], "makes a language model"),
         (None, ["training.precision=fp16"], "needs a GPU"),
         (None, ["training.optimizer=sgd", "training.clip_norm=0", "training.learning_rate=1e30"], "diverged"),
@@ -244,7 +245,7 @@ def test_a_student_follows_its_teacher_rather_than_the_labels(train, tmp_path, t
     flipped, unlabelled = tmp_path / "flipped.csv", tmp_path / "unlabelled.txt"
     pd.DataFrame([(text, 1 - label) for text, label in REVIEWS], columns=["text", "label"]).to_csv(flipped, index=False)
     unlabelled.write_text("정말 좋았다\n조금 별로예요\n", encoding="utf-8")
-    distill = {"teacher": str(trained_folder), "weight": 1, "text": str(unlabelled)}
+    distill = {"teacher": str(trained_folder), "weight": 1, "text": str(unlabelled), "spliced": 0.1}
     result = train(
         "bilstm",
         "training.calibration=none",
@@ -254,10 +255,28 @@ def test_a_student_follows_its_teacher_rather_than_the_labels(train, tmp_path, t
         distill=distill,
     )
     assert result.code == 0, result.err
-    assert record(tmp_path / "model")["data"]["rows"]["unlabelled"] == 2
+    assert record(tmp_path / "model")["data"]["rows"] == {
+        "train": 288,
+        "unlabelled": 2,
+        "spliced": 29,
+        "validation": 32,
+    }
     assert np.array_equal(
         hf_ksent.load(tmp_path / "model").logits(TEXTS).argmax(axis=1), [label for _, label in REVIEWS]
     )
+
+
+def test_a_student_starts_with_the_distances_between_its_teachers_tokens(train, tmp_path, trained_folder):
+    frozen = ["model.freeze_embeddings=true", "vectors.method=teacher", f"distill.teacher={trained_folder}"]
+    assert train("bilstm", *frozen, "training.max_steps=1").code == 0
+    teacher, student = hf_ksent.load(trained_folder), hf_ksent.load(tmp_path / "model")
+    shared = sorted(teacher.tokenizer.get_vocab().keys() & student.tokenizer.get_vocab().keys())
+    theirs, ours = (
+        torch.pdist(each.model.embed(torch.tensor(each.tokenizer.convert_tokens_to_ids(shared))).detach())
+        for each in (teacher, student)
+    )
+    torch.testing.assert_close(ours / ours.mean(), theirs / theirs.mean(), atol=1e-4, rtol=0)
+    assert "embedding_size=12 or less" in train("bilstm", *frozen, "model.embedding_size=13", output="wide").err
 
 
 @pytest.mark.parametrize("precision", ["bf16", pytest.param("fp16", marks=pytest.mark.cuda)])

@@ -32,6 +32,7 @@ ROW_NOTES = {
     "raw": "Further rated reviews from NSMC's `raw/`, none of them in the validation or test split",
     "other_domains": "Model-written, model-labelled reviews of shops, apps, restaurants and the like, counting repeats",
     "unlabelled": "Texts without labels",
+    "spliced": "Texts spliced from two training rows each, and labelled by the teacher",
     "joined": "Long texts made by joining training rows",
 }
 ROLES = {"init": "Started from", "bilm": "Reads the language model", "teacher": "Distilled from"}

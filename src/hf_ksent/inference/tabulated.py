@@ -47,7 +47,7 @@ class TabulatedTextCNN(nn.Module):
     @torch.no_grad()
     def __init__(self, network: Any, int8: bool = False) -> None:
         super().__init__()
-        self.classifier, self.int8 = network.classifier, int8
+        self.head, self.int8 = nn.Sequential(*network.encoder.hidden, network.classifier), int8
         self.mean_pooling, self.no_token = network.config.mean_pooling, network.config.vocab_size
         # A column of ones brings in the bias, and a last row of zeros stands for no token.
         vectors = F.pad(network.embed(torch.arange(self.no_token)), (0, 1), value=1)
@@ -82,4 +82,4 @@ class TabulatedTextCNN(nn.Module):
         if self.mean_pooling:
             means = torch.cat(sums, dim=-1) * self.steps / attention_mask.sum(1, keepdim=True).clamp(min=1).float()
             pooled = torch.cat([pooled, means], dim=-1)
-        return self.classifier(pooled)
+        return self.head(pooled)

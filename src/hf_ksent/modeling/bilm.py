@@ -114,11 +114,14 @@ class BiLM(nn.Module):
         features = self.characters(input_ids)
         return features if self.token_table is None else torch.cat([features, self.token_table(input_ids)], dim=-1)
 
+    def token_layer(self, embeddings: Tensor) -> Tensor:
+        """(batch, tokens, embedding_size) -> (batch, tokens, hidden): what the LSTMs read, still without context."""
+        tokens = self.projection(self.highways(embeddings[..., : self.character_size]))
+        return tokens if self.token_table is None else tokens + embeddings[..., self.character_size :]
+
     def forward(self, embeddings: Tensor, mask: Tensor) -> list[Tensor]:
         """The token layer and each LSTM layer, as (batch, tokens, 2 * hidden): rightward, then leftward."""
-        tokens = self.projection(self.highways(embeddings[..., : self.character_size]))
-        if self.token_table is not None:
-            tokens = tokens + embeddings[..., self.character_size :]
+        tokens = self.token_layer(embeddings)
         rightward = self.rightward(tokens)
         leftward = [reverse_tokens(layer, mask) for layer in self.leftward(reverse_tokens(tokens, mask))]
         return [torch.cat(pair, dim=-1) for pair in [(tokens, tokens), *zip(rightward, leftward, strict=True)]]

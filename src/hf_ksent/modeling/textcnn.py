@@ -1,5 +1,6 @@
 """TextCNN (Kim 2014): embeddings, parallel convolutions, max over time."""
 
+from itertools import pairwise
 from typing import Literal
 
 import torch
@@ -16,6 +17,7 @@ class TextCNNConfig(KsentConfig):
     """`rand` and `non-static` train the embeddings, `static` freezes them, and `multichannel` has a copy of each.
 
     `mean_pooling` adds each filter's mean to its maximum, which lets a long text be weighed as a whole.
+    `hidden_sizes` puts layers between the pooling and the head, so that one phrase can change what another counts for.
     """
 
     model_type = "ksent-textcnn"
@@ -27,6 +29,7 @@ class TextCNNConfig(KsentConfig):
     kernel_sizes: list[int] | tuple[int, ...] = (3, 4, 5)
     filters: int = 128
     mean_pooling: bool = False
+    hidden_sizes: list[int] | tuple[int, ...] = ()
 
     def validate_kernels(self) -> None:
         if not self.kernel_sizes:
@@ -45,7 +48,9 @@ class TextCNNModel(KsentModel):
         self.convolutions = nn.ModuleList(
             Convolution(config.embedding_size, config.filters, width) for width in config.kernel_sizes
         )
-        self.output_size = config.filters * len(config.kernel_sizes) * (2 if config.mean_pooling else 1)
+        sizes = [config.filters * len(config.kernel_sizes) * (2 if config.mean_pooling else 1), *config.hidden_sizes]
+        self.hidden = nn.Sequential(*(layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
+        self.output_size = sizes[-1]
         self.post_init()
 
     def frozen_modules(self) -> list[nn.Module]:
@@ -69,7 +74,7 @@ class TextCNNModel(KsentModel):
         pooled = max_over_time(states, mask)
         if self.config.mean_pooling:
             pooled = torch.cat([pooled, mean_over_time(states, mask)], dim=-1)
-        return Encoded(states, pooled)
+        return Encoded(states, self.hidden(pooled))
 
 
 class TextCNNForSequenceClassification(KsentForSequenceClassification):

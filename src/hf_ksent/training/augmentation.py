@@ -37,14 +37,35 @@ class Perturber:
         return text
 
 
+def _rows_by_class(targets: np.ndarray) -> dict[int, list[int]]:
+    classes = targets.argmax(axis=1)
+    return {value: np.flatnonzero(classes == value).tolist() for value in np.unique(classes)}
+
+
+def splice_texts(texts: list[str], targets: np.ndarray, count: int, seed: int) -> list[str]:
+    """`count` new texts for a teacher to score: the first words of one row, then the last words of another.
+
+    Each class gives as many halves as any other, however many rows it has.
+    """
+    generator = random.Random(seed)
+    members = list(_rows_by_class(targets).values())
+
+    def words() -> list[str]:
+        return texts[generator.choice(generator.choice(members))].split() or [""]
+
+    def splice(first: list[str], last: list[str]) -> str:
+        return " ".join(first[: generator.randint(1, len(first))] + last[generator.randrange(len(last)) :])
+
+    return [splice(words(), words()) for _ in range(count)]
+
+
 def join_rows(texts: list[str], targets: np.ndarray, count: int, seed: int) -> tuple[list[str], np.ndarray]:
     """`count` long texts made of several rows each, with targets that weigh the evidence of all their parts.
 
     A network that has only seen one-line reviews answers a long one by its single strongest phrase.
     """
     generator = random.Random(seed)
-    classes = targets.argmax(axis=1)
-    members = {value: np.flatnonzero(classes == value).tolist() for value in np.unique(classes)}
+    classes, members = targets.argmax(axis=1), _rows_by_class(targets)
     evidence = np.log(targets.clip(1 - SUREST_PART, SUREST_PART))  # (rows, labels)
     joined, logits = [], np.zeros((count, targets.shape[1]))
     for index in range(count):

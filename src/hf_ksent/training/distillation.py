@@ -16,15 +16,19 @@ from hf_ksent.datasets.examples import MULTI_LABEL, SINGLE_LABEL
 from hf_ksent.datasets.nsmc import is_nsmc, load_nsmc
 from hf_ksent.datasets.sources import load_texts
 from hf_ksent.errors import KsentError
+from hf_ksent.modeling.bilm import BiLM
+from hf_ksent.training.augmentation import splice_texts
 from hf_ksent.training.batches import ENCODING_CHUNK
 from hf_ksent.training.building import require_splitter
 from hf_ksent.training.caching import cached_arrays
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.recipe import Distill
 from hf_ksent.training.trainer import has_fast_bf16
+from hf_ksent.training.vector_files import WordVectors
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
 TOKENS_PER_BATCH = 4096
+SPLICING_SEED = 0  # not the recipe's, so that every student of a teacher shares its cached scores
 
 
 class Teacher:
@@ -62,6 +66,18 @@ class Teacher:
         for tensor in self.model.state_dict().values():
             digest.update(tensor.numpy().tobytes())
         return digest.digest()
+
+    @torch.inference_mode()
+    def token_vectors(self) -> WordVectors:
+        """What the teacher knows of each token before it reads any context."""
+        vocabulary = self.tokenizer.get_vocab()
+        tokens = sorted(vocabulary, key=vocabulary.get)
+        ids = torch.tensor([[vocabulary[token] for token in tokens]], device=self.model.device)  # (1, tokens)
+        if bilm := next((module for module in self.model.modules() if isinstance(module, BiLM)), None):
+            vectors = bilm.token_layer(bilm.embed(ids))
+        else:
+            vectors = (getattr(self.model, "embed", None) or self.model.get_input_embeddings())(ids)
+        return WordVectors(tokens, vectors[0].cpu().numpy())
 
     def logits(self, texts: list[str]) -> np.ndarray:
         chunks = [texts[start : start + TEXTS_PER_FILE] for start in range(0, len(texts), TEXTS_PER_FILE)]
@@ -111,9 +127,11 @@ def unlabelled_texts(source: str, validation: list[str], data: str) -> list[str]
 
 
 def distill(corpus: Corpus, options: Distill, data: str) -> None:
-    """Blend the teacher's scores into the targets, and add the unlabelled text with the teacher's scores alone."""
+    """Blend the teacher's scores into the targets, and add unlabelled and spliced texts with its scores alone."""
     teacher = Teacher(options.teacher, corpus.validation.labels)
     unlabelled = unlabelled_texts(options.text, corpus.validation.texts, data) if options.text else []
+    if options.spliced and corpus.validation.problem_type != SINGLE_LABEL:
+        raise KsentError("distill.spliced needs one class for each row. Pass distill.spliced=0.")
 
     def targets(texts: list[str]) -> np.ndarray:
         logits = teacher.logits(texts)
@@ -125,3 +143,6 @@ def distill(corpus: Corpus, options: Distill, data: str) -> None:
     if unlabelled:
         corpus.add("unlabelled", unlabelled, targets(unlabelled))
         corpus.all_texts = corpus.all_texts + unlabelled
+    if count := round(options.spliced * len(corpus.texts)):
+        spliced = splice_texts(corpus.texts, corpus.targets, count, SPLICING_SEED)
+        corpus.add("spliced", spliced, targets(spliced))

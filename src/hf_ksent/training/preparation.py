@@ -56,8 +56,8 @@ def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> St
     if folder.is_dir():
         return load_checkpoint(folder, classifier_only=False)
     model, tokenizer = build(recipe, corpus, bilm)
-    if recipe.vectors and not recipe.init:
-        start_from_vectors(model, tokenizer, corpus.all_texts, recipe.vectors, recipe.seed)
+    if not recipe.init:
+        start_from_vectors(model, tokenizer, corpus, recipe)
     with staged(folder) as draft:
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)

@@ -12,9 +12,11 @@ from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLMForPreTraining
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.training.batches import collate, token_rows
-from hf_ksent.training.recipe import Vectors
+from hf_ksent.training.corpus import Corpus
+from hf_ksent.training.distillation import Teacher
+from hf_ksent.training.recipe import Recipe, Vectors
 from hf_ksent.training.vector_files import read_vectors
-from hf_ksent.training.vectors import fill_embeddings, vectors_for_tokens
+from hf_ksent.training.vectors import fill_embeddings, narrowed, vectors_for_tokens
 
 logger = logging.getLogger(__name__)
 
@@ -49,19 +51,22 @@ def _fill_bigrams(model: KsentPreTrainedModel, rows: list[list[int]], options: V
     fill_embeddings(stream.embeddings, buckets, vectors)
 
 
-def start_from_vectors(
-    model: KsentPreTrainedModel, tokenizer: KsentTokenizer, texts: list[str], options: Vectors, seed: int
-) -> None:
+def start_from_vectors(model: KsentPreTrainedModel, tokenizer: KsentTokenizer, corpus: Corpus, recipe: Recipe) -> None:
+    if not (options := recipe.vectors):
+        return
     tables, tokens = _word_tables(model), tokenizer.tokens_by_id()
-    rows = list(token_rows(tokenizer, texts)) if options.bigrams or not options.file else []
+    width, trains_words = tables[0].embedding_dim, not options.file and options.method != "teacher"
+    rows = list(token_rows(tokenizer, corpus.all_texts)) if options.bigrams or trains_words else []
     if options.words:
         if options.file:
             vectors = read_vectors(Path(options.file), keep=set(tokens))
+        elif recipe.distill and options.method == "teacher":
+            vectors = narrowed(Teacher(recipe.distill.teacher, corpus.validation.labels).token_vectors(), width)
         else:
-            vectors = vectors_for_tokens(rows, tokens, tables[0].embedding_dim, options, seed)
+            vectors = vectors_for_tokens(rows, tokens, width, options, recipe.seed)
         coverage = fill_embeddings(tables[0], tokens, vectors)
         for copy in tables[1:]:
             copy.load_state_dict(tables[0].state_dict())
         logger.info(f"The vectors cover {coverage:.1%} of the {len(tokens):,} tokens.")
     if options.bigrams:
-        _fill_bigrams(model, rows, options, seed)
+        _fill_bigrams(model, rows, options, recipe.seed)

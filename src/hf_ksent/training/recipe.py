@@ -25,7 +25,7 @@ RECIPES_FOLDER = Path(__file__).parent / "recipes"
 PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus")
 
 Share = Annotated[float, Field(ge=0, le=1)]
-VectorMethod = Literal["skip-gram", "cbow", "fasttext"]
+VectorMethod = Literal["skip-gram", "cbow", "fasttext", "teacher"]
 
 
 class Section(BaseModel):
@@ -86,6 +86,7 @@ class Augment(Section):
 class Distill(Section):
     teacher: str
     text: str | None = None
+    spliced: Annotated[float, Field(ge=0)] = 0
     weight: Share = 0.8
     temperature: PositiveFloat = 1
 
@@ -144,6 +145,15 @@ class Recipe(Section):
     def _only_a_classifier_is_pushed(self) -> Self:
         if self.training.adversarial and self.is_language_model:
             raise ValueError("training.adversarial is for a classifier, not a language model. Set it to 0.")
+        return self
+
+    @model_validator(mode="after")
+    def _a_teachers_vectors_have_a_teacher(self) -> Self:
+        if self.vectors and self.vectors.method == "teacher" and (self.vectors.bigrams or not self.distill):
+            raise ValueError(
+                "vectors.method is 'teacher', which needs distill.teacher and has no bigram vectors. "
+                "Pass vectors.method=skip-gram to train them instead."
+            )
         return self
 
     @property

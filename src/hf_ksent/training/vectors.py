@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from sklearn.decomposition import PCA
 from torch import nn
 
 from hf_ksent.errors import KsentError, require
@@ -59,6 +60,21 @@ def vectors_for_texts(
     return train_vectors(sentences, width, options, seed, min_count or (5 if len(texts) >= MANY_TEXTS else 1))
 
 
+def _rescaled(matrix: np.ndarray) -> np.ndarray:
+    centred = matrix - matrix.mean(axis=0)
+    return (centred * EMBEDDING_STD / max(centred.std(), 1e-8)).astype(np.float32)
+
+
+def narrowed(vectors: WordVectors, width: int) -> WordVectors:
+    """Another model's vectors along their `width` principal axes, centred and rescaled for an embedding layer."""
+    if width > (most := min(vectors.matrix.shape)):
+        raise KsentError(
+            f"The teacher's vectors have {most} dimensions and the embeddings {width}. "
+            f"Pass model.embedding_size={most} or less, or vectors.method=skip-gram."
+        )
+    return WordVectors(vectors.words, _rescaled(PCA(width, svd_solver="full").fit_transform(vectors.matrix)))
+
+
 def vectors_for_tokens(
     rows: list[list[int]], tokens: list[str], width: int, options: Vectors, seed: int
 ) -> WordVectors:
@@ -66,10 +82,8 @@ def vectors_for_tokens(
 
     def compute() -> Arrays:
         words, matrix = train_vectors([[tokens[index] for index in row] for row in rows], width, options, seed)
-        matrix = matrix - matrix.mean(axis=0)
         ids = {token: index for index, token in enumerate(tokens)}
-        scaled = matrix * EMBEDDING_STD / max(matrix.std(), 1e-8)
-        return {"ids": np.array([ids[word] for word in words]), "matrix": scaled.astype(np.float32)}
+        return {"ids": np.array([ids[word] for word in words]), "matrix": _rescaled(matrix)}
 
     key = repr((tokens, rows, width, options.method, options.window, options.epochs, seed)).encode()
     cached = cached_arrays("vectors", key, compute)
