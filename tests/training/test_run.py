@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import sys
 
@@ -264,6 +265,14 @@ def test_a_student_follows_its_teacher_rather_than_the_labels(train, tmp_path, t
     assert np.array_equal(
         hf_ksent.load(tmp_path / "model").logits(TEXTS).argmax(axis=1), [label for _, label in REVIEWS]
     )
+
+
+def test_a_checkpoint_is_chosen_by_the_loss_that_the_saved_model_has(train, tmp_path, trained_folder):
+    softened = [f"distill.teacher={trained_folder}", "distill.weight=1", "distill.temperature=3"]
+    result = train("textcnn", *softened, "training.select_by=loss")
+    best = min(map(float, re.findall(r"log_loss ([\d.]+)", result.err)))
+    assert record(tmp_path / "model")["metrics"]["accuracy"] == 1
+    assert best == pytest.approx(-np.log(33 / 34), abs=0.015)  # as sure as 32 rows without a mistake allow
 
 
 def test_a_student_starts_with_the_distances_between_its_teachers_tokens(train, tmp_path, trained_folder):

@@ -22,8 +22,8 @@ from hf_ksent.training.batches import ENCODING_CHUNK
 from hf_ksent.training.building import require_splitter
 from hf_ksent.training.caching import cached_arrays
 from hf_ksent.training.corpus import Corpus
+from hf_ksent.training.precision import has_fast_bf16
 from hf_ksent.training.recipe import Distill
-from hf_ksent.training.trainer import has_fast_bf16
 from hf_ksent.training.vector_files import WordVectors
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
@@ -139,10 +139,11 @@ def distill(corpus: Corpus, options: Distill, data: str) -> None:
             return softmax(logits / options.temperature, axis=1)
         return expit(logits / options.temperature) if corpus.validation.problem_type == MULTI_LABEL else logits
 
-    corpus.targets = options.weight * targets(corpus.texts) + (1 - options.weight) * corpus.targets
+    blended = options.weight * targets(corpus.texts) + (1 - options.weight) * corpus.targets
     if unlabelled:
         corpus.add("unlabelled", unlabelled, targets(unlabelled))
         corpus.all_texts = corpus.all_texts + unlabelled
     if count := round(options.spliced * len(corpus.texts)):
         spliced = splice_texts(corpus.texts, corpus.targets, count, SPLICING_SEED)
         corpus.add("spliced", spliced, targets(spliced))
+    corpus.targets[: len(blended)] = blended  # last, so that the splices do not depend on the weight or the temperature

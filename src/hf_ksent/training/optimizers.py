@@ -4,14 +4,49 @@ from functools import partial
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
+from hf_ksent.training.precision import has_fast_bf16
 from hf_ksent.training.recipe import Training
 
 EPOCHS_PER_HALVING = 3  # CharCNN's schedule
 SMALLEST_MUON_SIDE = 32
+NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+
+
+def orthogonalize(matrix: Tensor) -> Tensor:
+    """Move the singular values towards 1 by Newton-Schulz steps, in the fastest precision that the device has."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalize(matrix.T).T
+    linear, cubic, quintic = NEWTON_SCHULZ
+    matrix = matrix.to(torch.bfloat16 if has_fast_bf16(matrix.is_cpu) else torch.float32)
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(3):  # not the usual five, which on a CPU are a fifth of a training step
+        gram = matrix @ matrix.T  # (shorter side, shorter side)
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+    return matrix
+
+
+class Muon(Optimizer):
+    """Muon (Jordan et al. 2024): Nesterov momentum, orthogonalised, in steps of the size that AdamW takes.
+
+    torch's own always works in bf16, and on a CPU without it that takes longer than the rest of a training step.
+    """
+
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float) -> None:
+        super().__init__(groups, {"weight_decay": weight_decay, "momentum": 0.95})
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
+                average = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+                average.lerp_(matrix.grad, 1 - group["momentum"])
+                direction = orthogonalize(matrix.grad.lerp(average, group["momentum"]))
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.sub_(direction, alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
 
 
 class Combined(Optimizer):
@@ -68,9 +103,7 @@ def build_optimizer(model: nn.Module, options: Training) -> Optimizer:
     adamw = torch.optim.AdamW(_rate_groups(rest, options), weight_decay=decay, fused=True)
     if not matrices:
         return adamw
-    # Three Newton-Schulz steps, not five: on a CPU five are a fifth of a training step.
-    groups = _rate_groups(matrices, options)
-    return Combined(torch.optim.Muon(groups, weight_decay=decay, ns_steps=3, adjust_lr_fn="match_rms_adamw"), adamw)
+    return Combined(Muon(_rate_groups(matrices, options), decay), adamw)
 
 
 def _rate_factor(options: Training, steps: int, steps_per_epoch: int, step: int) -> float:

@@ -24,32 +24,21 @@ from transformers import (
 
 from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from hf_ksent.errors import KsentError
+from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
 from hf_ksent.training.adversarial import worst_push
 from hf_ksent.training.batches import EpochOrder, Rows, collate
 from hf_ksent.training.degrees import CLASSES, DegreeLoss, add_degree_outputs
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
+from hf_ksent.training.precision import choose_precision
 from hf_ksent.training.processes import process_arguments, world_size
-from hf_ksent.training.recipe import Recipe, Training
+from hf_ksent.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 MIN_STEPS_BETWEEN_CHECKS = 10
 MAX_SURPRISAL = 700.0  # a diverging run's is more than `exp` can take
 REPORTED = ("perplexity", "accuracy", "macro_f1", "log_loss", "mse")
-
-
-def has_fast_bf16(on_cpu: bool) -> bool:
-    """Whether the hardware has bf16: emulated, it is far slower than fp32."""
-    return torch.cpu._is_avx512_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported(including_emulation=False)
-
-
-def _precision(options: Training, on_cpu: bool) -> str:
-    if options.precision == "fp16" and on_cpu:
-        raise KsentError("training.precision is fp16, which needs a GPU. Use bf16, fp32 or auto.")
-    if options.precision != "auto":
-        return options.precision
-    return "bf16" if has_fast_bf16(on_cpu) else "fp32"
 
 
 def label_weights(targets: np.ndarray, problem_type: str, balance: float) -> Tensor | None:
@@ -104,6 +93,7 @@ class RecipeTrainer(Trainer):
             )
         self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
         self.label_weights = label_weights(rows.targets, problem_type, options.balance)
+        self.calibration = options.calibration
         self.push_size, self.degree_loss = options.adversarial, None
         if options.degrees and problem_type == SINGLE_LABEL and model.config.num_labels == CLASSES:
             self.degree_loss = DegreeLoss(rows.targets)
@@ -115,7 +105,7 @@ class RecipeTrainer(Trainer):
         check_every = min(max(steps_per_epoch // options.checks_per_epoch, MIN_STEPS_BETWEEN_CHECKS), steps)
 
         arguments = process_arguments()
-        precision = _precision(options, arguments["use_cpu"])
+        precision = choose_precision(options, arguments["use_cpu"])
         select_by = options.select_by.replace("loss", "log_loss")
         select_by = "perplexity" if recipe.is_language_model else "mse" if problem_type == REGRESSION else select_by
         args = TrainingArguments(
@@ -166,6 +156,9 @@ class RecipeTrainer(Trainer):
         outputs, targets, problem_type = prediction.predictions, prediction.label_ids, self.model.config.problem_type
         metrics = validation_metrics(outputs, targets, problem_type)
         if "accuracy" in metrics:  # Trainer's own loss is a mean of batches, and counts the rows that pad the last one
+            if self.calibration != "none":  # as the saved model will be: a softened teacher leaves a student unsure
+                temperature, bias = fit_temperature(outputs, targets, self.calibration == "temperature-and-bias")
+                outputs = (outputs / temperature + bias).astype(np.float32)
             metrics["log_loss"] = classification_loss(torch.tensor(outputs), torch.tensor(targets), problem_type).item()
         return metrics
 
