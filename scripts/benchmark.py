@@ -31,7 +31,7 @@ SIZES = {
     "slow-rows": (5000, "the same for an ELMo-BiGRU on torch"),
     "electra-rows": (1000, "the same for the ELECTRA shape"),
     "train-rows": (150_000, "reviews that the rivals learn from"),
-    "explain-rows": (400, "reviews of eight words or more to explain"),
+    "explain-rows": (1000, "reviews of eight words or more to explain"),
     "steps": (60, "timed training steps"),
     "file-rows": (1_000_000, "rows of the larger CSV file; the smaller has a tenth"),
 }

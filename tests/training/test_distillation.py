@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import softmax
 from support import TEXTS, save, tiny_model
 from transformers import BertConfig, BertForSequenceClassification
 
+import hf_ksent
 from hf_ksent import KsentError
+from hf_ksent.datasets.examples import Examples
 from hf_ksent.training.augmentation import splice_texts
-from hf_ksent.training.distillation import Teacher, unlabelled_texts
+from hf_ksent.training.corpus import Corpus, add_other_domains, load_other_domains
+from hf_ksent.training.distillation import Teacher, distill, unlabelled_texts
+from hf_ksent.training.recipe import Distill
 
 LABELS = ["negative", "positive"]
 
@@ -37,6 +42,28 @@ def test_a_spliced_text_is_a_start_and_an_end_and_the_rare_class_gives_half_of_t
     assert set(spliced) == {f"{a} {b}" for a in ("가", "가 나", "다", "다 라") for b in ("나", "가 나", "라", "다 라")}
     assert np.mean([text[0] == "다" for text in spliced]) == pytest.approx(0.5, abs=0.05)
     assert splice_texts(texts, targets, 1000, seed=0) == spliced
+
+
+def two_reviews():
+    rows = Examples(["정말 최고예요", "너무 지루하다"], np.array([0, 1]), LABELS)  # against the teacher's answers
+    return Corpus(rows.texts, np.eye(2), rows, rows, rows.texts, {})
+
+
+def test_labelled_rows_blend_with_the_softened_teacher_and_spliced_ones_follow_it_alone(trained_folder):
+    corpus = two_reviews()
+    distill(corpus, Distill(teacher=str(trained_folder), weight=0.75, temperature=2, spliced=3), "reviews.csv")
+    softened = softmax(hf_ksent.load(trained_folder).logits(corpus.texts) / 2, axis=1)
+    assert len(corpus.texts) == 8
+    assert corpus.targets[:2] == pytest.approx(0.75 * softened[:2] + 0.25 * np.eye(2), abs=0.01)
+    assert corpus.targets[2:] == pytest.approx(softened[2:], abs=0.01)
+
+
+@pytest.mark.parametrize(("temperature", "chance"), [(None, 1), (1, 0.982), (2, 0.881)])
+def test_written_reviews_are_softened_like_the_teachers_scores(temperature, chance):
+    corpus = two_reviews()
+    add_other_domains(corpus, 1, temperature and Distill(teacher="any", temperature=temperature))
+    own_label = corpus.targets[2:][np.eye(2, dtype=bool)[load_other_domains().targets]]
+    assert own_label == pytest.approx(chance, abs=1e-3)
 
 
 def test_other_labels_are_refused_naming_both_sets(trained_folder):

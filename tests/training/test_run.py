@@ -113,9 +113,10 @@ def test_degrees_leave_other_data_alone(train, tmp_path):
 
 @pytest.mark.parametrize("variant", ["textcnn-static", "charcnn-one-hot", "elmo-bigru"])
 def test_adversarial_training_changes_what_is_learnt_even_from_fixed_embeddings(train, tmp_path, variant):
-    for size in ("0", "0.5"):
+    sizes = ("1e-9", "0.5")  # not 0: the second pass alone would change the weights
+    for size in sizes:
         assert train(variant, f"training.adversarial={size}", "training.max_steps=3", output=size).code == 0
-    plain, pushed = (weights(tmp_path / size)["classifier.weight"] for size in ("0", "0.5"))
+    plain, pushed = (weights(tmp_path / size)["classifier.weight"] for size in sizes)
     assert not torch.allclose(plain, pushed, atol=1e-4)
 
 
@@ -223,6 +224,10 @@ def test_fine_tuning(train, tmp_path, trained_folder, labels, kind, metric, boun
         (None, ["training.degrees=true", "training.balance=1"], "Turn one of them off"),
         (None, ["architecture=bilm", "training.adversarial=0.1"], "not a language model"),
         (None, ["vectors.method=teacher"], "needs distill.teacher"),
+        (None, ["distill.spliced=1"], "distill.teacher: this key needs a value"),
+        (None, ["distill.teacher=./missing"], "There is no folder ./missing"),
+        (None, ["augment.joined=inf"], "finite number"),
+        (None, ["training.adversarial=true"], "not a switch"),
         (None, ["init=ksent-bilm"], "makes a language model"),
         (None, ["training.precision=fp16"], "needs a GPU"),
         (None, ["training.optimizer=sgd", "training.clip_norm=0", "training.learning_rate=1e30"], "diverged"),

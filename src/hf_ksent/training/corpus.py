@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
 from hf_ksent.datasets.examples import POLARITY, SINGLE_LABEL, Examples
 from hf_ksent.datasets.nsmc import RatedReview, is_nsmc, load_raw_reviews
 from hf_ksent.datasets.sources import load_examples, load_texts
 from hf_ksent.errors import KsentError
-from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.recipe import Distill, Recipe
 
 logger = logging.getLogger(__name__)
 
 # The chance of "positive" for each rating. NSMC calls 1-4 negative and 9-10 positive; between them is a ramp.
 RATING_TARGETS = dict(zip(range(1, 11), [0, 0, 0, 0, 0.2, 0.4, 0.65, 0.85, 1, 1], strict=True))
 OTHER_DOMAINS = Path(__file__).parent / "other_domains"
+WRITTEN_LOG_ODDS = 4.0  # 98%: about what a teacher gives a plain review
 
 
 @dataclass
@@ -91,11 +93,14 @@ def load_corpus(recipe: Recipe, source: str) -> Corpus:
     return corpus
 
 
-def add_other_domains(corpus: Corpus, repeats: int) -> None:
+def add_other_domains(corpus: Corpus, repeats: int, distill: Distill | None) -> None:
     if corpus.validation.labels != POLARITY:
         raise KsentError(
             f"data.other_domains adds reviews labelled {POLARITY}, but the data has {corpus.validation.labels}. "
             "Pass data.other_domains=0."
         )
     written = load_other_domains()
-    corpus.add("other_domains", written.texts * repeats, _polarity(np.tile(written.targets, repeats)))
+    chances = written.targets
+    if distill:  # beside a teacher's scores, certain labels would make the student far too sure of such text
+        chances = expit(np.where(written.targets, WRITTEN_LOG_ODDS, -WRITTEN_LOG_ODDS) / distill.temperature)
+    corpus.add("other_domains", written.texts * repeats, _polarity(np.tile(chances, repeats)))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import unicodedata
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -36,6 +37,8 @@ class Teacher:
 
     def __init__(self, name: str, labels: list[str]) -> None:
         source = pretrained_path(name) if name in BUNDLED_MODELS else name
+        if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise KsentError(f"There is no folder {name}. Check distill.teacher.")
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             self.model, loading = AutoModelForSequenceClassification.from_pretrained(
@@ -139,11 +142,12 @@ def distill(corpus: Corpus, options: Distill, data: str) -> None:
             return softmax(logits / options.temperature, axis=1)
         return expit(logits / options.temperature) if corpus.validation.problem_type == MULTI_LABEL else logits
 
-    blended = options.weight * targets(corpus.texts) + (1 - options.weight) * corpus.targets
+    labels = corpus.targets
+    corpus.targets = options.weight * targets(corpus.texts) + (1 - options.weight) * labels
     if unlabelled:
         corpus.add("unlabelled", unlabelled, targets(unlabelled))
         corpus.all_texts = corpus.all_texts + unlabelled
     if count := round(options.spliced * len(corpus.texts)):
-        spliced = splice_texts(corpus.texts, corpus.targets, count, SPLICING_SEED)
+        classes = np.concatenate([labels, corpus.targets[len(labels) :]])  # the teacher's only where there is no label
+        spliced = splice_texts(corpus.texts, classes, count, SPLICING_SEED)
         corpus.add("spliced", spliced, targets(spliced))
-    corpus.targets[: len(blended)] = blended  # last, so that the splices do not depend on the weight or the temperature

@@ -42,7 +42,7 @@ def _full_corpus(recipe: Recipe, data: str) -> Corpus:
     if recipe.distill:
         distill(corpus, recipe.distill, data)
     if recipe.data.other_domains:  # after the teacher, whose scores must not replace their labels
-        add_other_domains(corpus, recipe.data.other_domains)
+        add_other_domains(corpus, recipe.data.other_domains, recipe.distill)
     if recipe.augment.joined:
         if corpus.validation.problem_type != SINGLE_LABEL:
             raise KsentError("augment.joined needs one class for each row. Pass augment.joined=0.")
@@ -58,6 +58,8 @@ def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> St
     model, tokenizer = build(recipe, corpus, bilm)
     if not recipe.init:
         start_from_vectors(model, tokenizer, corpus, recipe)
+    elif recipe.vectors:
+        logger.info("The model that the run starts from has its own embeddings, so the recipe's vectors are not used.")
     with staged(folder) as draft:
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)

@@ -29,14 +29,16 @@ VectorMethod = Literal["skip-gram", "cbow", "fasttext", "teacher"]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _name_the_nearest_key(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
+    def _check_keys(cls, values: Any) -> Any:
+        for key, value in values.items() if isinstance(values, dict) else ():
             if key not in cls.model_fields:
                 raise ValueError(f"there is no key '{key}'. {suggest(str(key), cls.model_fields)}")
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:  # pydantic would read 1 or 0
+                raise ValueError(f"'{key}' is not a switch, so it cannot be {str(value).lower()}. Give it a value.")
         return values
 
 
@@ -150,10 +152,8 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _a_teachers_vectors_have_a_teacher(self) -> Self:
         if self.vectors and self.vectors.method == "teacher" and (self.vectors.bigrams or not self.distill):
-            raise ValueError(
-                "vectors.method is 'teacher', which needs distill.teacher and has no bigram vectors. "
-                "Pass vectors.method=skip-gram to train them instead."
-            )
+            fault = "has no bigram vectors" if self.distill else "needs distill.teacher"
+            raise ValueError(f"vectors.method is 'teacher', which {fault}. Pass vectors.method=skip-gram instead.")
         return self
 
     @property
@@ -238,5 +238,7 @@ def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> 
         first = error.errors()[0]
         place = f"at {'.'.join(map(str, first['loc']))}" if first["loc"] else "at its top level"
         given = "" if first["type"] in ("value_error", "missing") else f", not {first['input']!r}."
-        message = first["msg"].removeprefix("Value error, ")
+        message = (
+            "this key needs a value." if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+        )
         raise KsentError(f"In the recipe {source}, {place}: {message}{given}") from error

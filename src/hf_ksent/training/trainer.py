@@ -93,7 +93,7 @@ class RecipeTrainer(Trainer):
             )
         self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
         self.label_weights = label_weights(rows.targets, problem_type, options.balance)
-        self.calibration = options.calibration
+        self.calibration = "none" if recipe.is_language_model or problem_type == REGRESSION else options.calibration
         self.push_size, self.degree_loss = options.adversarial, None
         if options.degrees and problem_type == SINGLE_LABEL and model.config.num_labels == CLASSES:
             self.degree_loss = DegreeLoss(rows.targets)
@@ -154,11 +154,11 @@ class RecipeTrainer(Trainer):
 
     def _metrics(self, prediction: EvalPrediction) -> dict[str, float]:
         outputs, targets, problem_type = prediction.predictions, prediction.label_ids, self.model.config.problem_type
+        if self.calibration != "none":  # judge a checkpoint as it would be saved
+            temperature, bias = fit_temperature(outputs, targets, self.calibration == "temperature-and-bias")
+            outputs = (outputs / temperature + bias).astype(np.float32)
         metrics = validation_metrics(outputs, targets, problem_type)
         if "accuracy" in metrics:  # Trainer's own loss is a mean of batches, and counts the rows that pad the last one
-            if self.calibration != "none":  # as the saved model will be: a softened teacher leaves a student unsure
-                temperature, bias = fit_temperature(outputs, targets, self.calibration == "temperature-and-bias")
-                outputs = (outputs / temperature + bias).astype(np.float32)
             metrics["log_loss"] = classification_loss(torch.tensor(outputs), torch.tensor(targets), problem_type).item()
         return metrics
 
@@ -173,7 +173,7 @@ class RecipeTrainer(Trainer):
         loss = super().training_step(model, inputs | {"inputs_embeds": embeddings}, *args, **kwargs)
         push = worst_push(embeddings, embeddings.grad, inputs["attention_mask"].bool(), self.push_size)
         pushed = self.model.embed(inputs["input_ids"]) + push
-        super().training_step(model, inputs | {"inputs_embeds": pushed}, *args, **kwargs)
+        super().training_step(model, inputs | {"inputs_embeds": pushed}, *args, **kwargs)  # the two gradients add up
         return loss
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
