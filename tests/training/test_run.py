@@ -127,6 +127,25 @@ def test_one_key_of_a_fine_tuned_models_bilm_changes_and_the_others_stay(train, 
     assert new == old | {"dropout": 0.3}
 
 
+@pytest.mark.parametrize("variant", ["textcnn", "elmo-bigru"])
+def test_keep_start_saves_a_point_between_the_start_and_the_trained_weights(train, tmp_path, variant):
+    train(variant, "training.max_steps=1", output="start")
+    settings = ["--init", tmp_path / "start", "training.max_steps=3", "training.calibration=none"]
+    train(None, *settings, output="trained")
+    train(None, *settings, "training.keep_start=0.25", output="kept")
+    start, trained, kept = (weights(tmp_path / name) for name in ("start", "trained", "kept"))
+    assert not torch.allclose(start["classifier.weight"], trained["classifier.weight"], atol=1e-5)
+    torch.testing.assert_close(
+        kept, {name: 0.25 * start[name] + 0.75 * trained[name] for name in start}, atol=1e-6, rtol=0, check_dtype=False
+    )
+
+
+def test_keep_start_needs_a_model_to_start_from(train):
+    result = train("textcnn", "training.keep_start=0.5")
+    assert result.code == 1
+    assert "Pass --init" in result.err
+
+
 def test_an_init_that_names_a_recipe_is_trained_first_on_the_same_split(train, tmp_path):
     first = write_recipe(tmp_path, "textcnn", data={"validation": 0.5})
     with pytest.MonkeyPatch.context() as patch:

@@ -1,4 +1,4 @@
-"""All that comes after the last step: calibrating, scoring and saving the model."""
+"""All that comes after the last step: averaging, calibrating, scoring and saving the model."""
 
 import json
 import logging
@@ -15,6 +15,7 @@ from hf_ksent.errors import KsentError
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.evaluation.records import read_record
 from hf_ksent.files import staged
+from hf_ksent.inference.checkpoints import load_checkpoint
 from hf_ksent.inference.classifier import Classifier
 from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe, change_paths
@@ -25,6 +26,14 @@ logger = logging.getLogger(__name__)
 FEW_ROWS = 100
 RECORD_FILE = "training.json"
 LIBRARIES = ("hf_ksent", "torch", "transformers", "tokenizers", "accelerate")
+
+
+@torch.no_grad()
+def average_with_start(prepared: Prepared, share: float) -> None:
+    """The two ends of a fine-tuning run lie in one valley of the loss, so a point between them often beats both."""
+    start, _ = load_checkpoint(prepared.start_folder)
+    for name, parameter in prepared.model.named_parameters():
+        parameter.lerp_(start.get_parameter(name), share)
 
 
 def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:

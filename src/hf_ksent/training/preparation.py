@@ -33,6 +33,7 @@ class Prepared(NamedTuple):
     train: Examples
     validation: Examples
     counts: dict[str, int]
+    start_folder: Path
 
 
 def _full_corpus(recipe: Recipe, data: str) -> Corpus:
@@ -70,7 +71,8 @@ def prepare(recipe: Recipe, data: str, bilm: str | None, work: Path) -> Prepared
     perturber = Perturber(recipe.augment)
     corpus = _full_corpus(recipe, data)
     set_seed(recipe.seed)
-    model, tokenizer = _start(recipe, corpus, bilm, work / "start")
+    start_folder = work / "start"
+    model, tokenizer = _start(recipe, corpus, bilm, start_folder)
     require_splitter(tokenizer.kind)
     rows = Rows(corpus.texts, corpus.targets.astype(np.float32), tokenizer, perturber, recipe.seed)
     if recipe.is_language_model and not (recipe.init and model.prior.log_frequency.std() > 0):
@@ -82,6 +84,5 @@ def prepare(recipe: Recipe, data: str, bilm: str | None, work: Path) -> Prepared
     logger.info(
         f"Rows: {', '.join(f'{count:,} {origin}' for origin, count in counts.items())}. Tokens: {len(tokenizer):,}."
     )
-    return Prepared(
-        model, tokenizer, rows, Rows(validation.texts, targets, tokenizer), corpus.train, validation, counts
-    )
+    validation_rows = Rows(validation.texts, targets, tokenizer)
+    return Prepared(model, tokenizer, rows, validation_rows, corpus.train, validation, counts, start_folder)

@@ -110,6 +110,7 @@ class Training(Section):
     balance: Share = 0
     degrees: bool = False
     adversarial: Annotated[float, Field(ge=0)] = 0
+    keep_start: Share = 0
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
@@ -147,6 +148,12 @@ class Recipe(Section):
     def _only_a_classifier_is_pushed(self) -> Self:
         if self.training.adversarial and self.is_language_model:
             raise ValueError("training.adversarial is for a classifier, not a language model. Set it to 0.")
+        return self
+
+    @model_validator(mode="after")
+    def _only_a_trained_start_is_kept(self) -> Self:
+        if self.training.keep_start and (not self.init or self.is_language_model):
+            raise ValueError("training.keep_start is for fine-tuning a classifier. Pass --init, or set it to 0.")
         return self
 
     @model_validator(mode="after")

@@ -21,7 +21,7 @@ from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import load_corpus
 from hf_ksent.training.degrees import drop_degree_outputs
-from hf_ksent.training.finishing import calibrate_and_score, describe_run, save
+from hf_ksent.training.finishing import average_with_start, calibrate_and_score, describe_run, save
 from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, on_main_process
 from hf_ksent.training.recipe import Recipe, load_recipe, recipe_names
@@ -139,6 +139,8 @@ def _finish(recipe: Recipe, prepared: Prepared, record: dict[str, Any], work: Pa
     if not all(parameter.isfinite().all() for parameter in prepared.model.parameters()):
         shutil.rmtree(work)
         raise KsentError("Training diverged: the weights are not finite. Lower training.learning_rate.")
+    if recipe.training.keep_start:
+        average_with_start(prepared, recipe.training.keep_start)
     if not recipe.is_language_model:
         record |= calibrate_and_score(prepared, recipe)
         if recipe.init:
