@@ -1,19 +1,21 @@
-# The bundled ksent-elmo-bigru, and the teacher of the other three: ksent-elmo-start, then one pass over all of raw/.
+# The bundled ksent-elmo-bigru, and the teacher of the other three: ksent-elmo-ratings, then adversarial training.
 architecture: elmo-bigru
-init: ksent-elmo-start
-seed: 1
-data: {raw: true, other_domains: 3, validation: 0.04}
+init: ksent-elmo-ratings
+seed: 2
+data: {raw: true, raw_per_rating: 20000, other_domains: 2, validation: 0.04}
 augment: {spaces: 0.08, typos: 0.1, joined: 0.005}
 training:
   learning_rate: 1.2e-3
   weight_decay: 0.05
   warmup: 0.03
   batch_size: 256
-  epochs: 1
+  epochs: 2
   degrees: true
-  checks_per_epoch: 6
+  adversarial: 0.15
+  keep_start: 0.5
+  checks_per_epoch: 4
   select_by: loss
-  patience: 6
+  patience: 8
   precision: auto
   calibration: temperature-and-bias
   storage: fp16
