@@ -3,6 +3,7 @@ import pytest
 from support import tiny_model
 
 from hf_ksent.inference.backend import MULTI_LABEL, SINGLE_LABEL
+from hf_ksent.inference.checkpoints import load_checkpoint
 from hf_ksent.inference.exporting import export_graph
 from hf_ksent.inference.quantization import is_harmless
 
@@ -21,6 +22,11 @@ def test_what_int8_may_change(problem_type, before, after, rows, harmless):
     rounded = exact.copy()
     exact[:rows, 1], rounded[:rows, 1] = before, after
     assert is_harmless(exact, rounded, problem_type) == harmless
+
+
+@pytest.mark.parametrize("name", ["ksent-textcnn", "ksent-charcnn"])
+def test_the_bundled_convolutional_models_run_in_int8(name):
+    assert export_graph(*load_checkpoint(name))[1] == "int8"
 
 
 def test_a_network_that_rounding_would_harm_stays_in_fp32():

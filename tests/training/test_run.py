@@ -146,6 +146,14 @@ def test_keep_start_needs_a_model_to_start_from(train):
     assert "Pass --init" in result.err
 
 
+def test_keep_start_refuses_to_average_with_a_new_head(train, tmp_path, trained_folder):
+    data = tmp_path / "topics.csv"
+    pd.DataFrame({"text": ["늦게 왔다", "너무 비싸다"] * 20, "label": ["배송", "가격"] * 20}).to_csv(data, index=False)
+    result = train(None, "--init", trained_folder, "training.keep_start=0.5", data=data)
+    assert result.code == 1
+    assert "Set training.keep_start=0" in result.err
+
+
 def test_an_init_that_names_a_recipe_is_trained_first_on_the_same_split(train, tmp_path):
     first = write_recipe(tmp_path, "textcnn", data={"validation": 0.5})
     with pytest.MonkeyPatch.context() as patch:

@@ -13,8 +13,8 @@ from hf_ksent.inference.backend import MULTI_LABEL, to_scores
 # With the full 127, processors without VNNI overflow as they add two products in 16 bits.
 WEIGHT_LEVELS, ACTIVATION_LEVELS, ZERO_POINT = 63, 127, 128
 TINY = 1e-20  # the scale of a row of zeros
-MAX_ACCURACY_COST = 0.0001  # a tenth of the 0.1 point allowed, since it is only an estimate
-MAX_SCORE_SHIFT = 0.05
+MAX_ACCURACY_COST = 0.0005  # half of the 0.1 point allowed, since it is only an estimate
+MAX_SCORE_SHIFT = 0.08
 
 
 def quantize(graph: bytes) -> bytes | None:

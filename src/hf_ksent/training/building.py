@@ -153,6 +153,10 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
     if old.label2id and old.label2id.keys() == head["label2id"].keys():
         order = [old.label2id[label] for label in corpus.validation.labels]
         model.classifier.load_state_dict({key: value[order] for key, value in source.classifier.state_dict().items()})
+    elif recipe.training.keep_start:
+        raise KsentError(
+            f"The labels differ from those of {name}, so its head is of no use. Set training.keep_start=0."
+        )
     else:
         logger.info(f"The labels differ from those of {name}, so the model gets a new head.")
     return model, tokenizer

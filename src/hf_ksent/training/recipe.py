@@ -110,7 +110,7 @@ class Training(Section):
     balance: Share = 0
     degrees: bool = False
     adversarial: Annotated[float, Field(ge=0)] = 0
-    keep_start: Share = 0
+    keep_start: Annotated[float, Field(ge=0, lt=1)] = 0
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
