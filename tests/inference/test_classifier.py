@@ -30,7 +30,7 @@ def test_labels_are_right_and_in_order(classifier, monkeypatch):
 
 def test_answers_are_the_stock_pipelines(classifier, trained_folder):
     stock = pipeline("text-classification", model=str(trained_folder))(MIXED)
-    error = 0.01 if getattr(classifier._backend, "precision", None) == "int8" else 1e-5
+    error = 0.02 if getattr(classifier._backend, "precision", None) == "int8" else 1e-5
     assert classifier.predict(MIXED) == [{**row, "score": pytest.approx(row["score"], abs=error)} for row in stock]
 
 

@@ -137,7 +137,7 @@ def test_two_exports_at_once(trained_folder, cache, monkeypatch):
     """Both miss the cache, and both write to it."""
     classifier = hf_ksent.load(trained_folder)
     checkpoint, barrier = (classifier.model, classifier.tokenizer), threading.Barrier(2, timeout=60)
-    exported = exporting.export_graph(*checkpoint)
+    exported = exporting.export_graph(*checkpoint, int8=False)
     monkeypatch.setattr("hf_ksent.inference.onnx_backend.open_folder", lambda *_: checkpoint)
     monkeypatch.setattr(exporting, "export_graph", lambda *_: (barrier.wait(), exported)[1])
     with ThreadPoolExecutor(2) as pool:
@@ -145,7 +145,7 @@ def test_two_exports_at_once(trained_folder, cache, monkeypatch):
     assert len(list(cache.iterdir())) == 1
     barrier.abort()  # a third export would fail
     for loaded in [*both, hf_ksent.load(trained_folder, "onnx")]:
-        assert loaded.scores(MIXED) == pytest.approx(classifier.scores(MIXED), abs=0.01)  # the tables are int8
+        assert loaded.scores(MIXED) == pytest.approx(classifier.scores(MIXED), abs=1e-5)
 
 
 def test_a_wrong_export_is_refused_and_not_kept(trained_folder, cache, monkeypatch):
