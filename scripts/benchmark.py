@@ -15,9 +15,9 @@ from pathlib import Path
 from benchmarks import explanations, labelling, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
 
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 
 SECTIONS = {
     "throughput": throughput.run,

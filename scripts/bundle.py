@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 import hf_ksent
-from hf_ksent.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.hub.staging import copy_without_code
 
 RECORDS = Path(__file__).parent.parent / "tests" / "recorded"

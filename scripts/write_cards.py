@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 from hf_ksent.hub.cards import bundled_card
 
 CARDS = Path(__file__).resolve().parents[1] / "model_cards"

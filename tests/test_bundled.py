@@ -7,7 +7,7 @@ import pytest
 from transformers import pipeline
 
 import hf_ksent
-from hf_ksent.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import BUNDLED_MODELS
 
 MEGABYTES = {"ksent-textcnn": 5, "ksent-charcnn": 8, "ksent-bilstm-attention": 8, "ksent-elmo-bigru": 20}
 

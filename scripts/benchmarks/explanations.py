@@ -18,10 +18,10 @@ from benchmarks.measuring import (
     timed,
     timed_passes,
 )
-from hf_ksent.datasets.nsmc import load_nsmc
-from hf_ksent.errors import require
-from hf_ksent.inference.checkpoints import model_folder
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.core.errors import require
+from hf_ksent.corpora.nsmc import load_nsmc
+from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.runtime.locating import model_folder
 
 COMPARED = ("ksent-textcnn", "ksent-bilstm")  # model types
 CAPTUM_STEPS = 50

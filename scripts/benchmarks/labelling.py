@@ -8,7 +8,7 @@ from pathlib import Path
 
 import hf_ksent
 from benchmarks.measuring import Row, Tables, in_fresh_process, peak_megabytes, progress, timed
-from hf_ksent.datasets.nsmc import load_nsmc
+from hf_ksent.corpora.nsmc import load_nsmc
 
 LIST_TEXTS = 100_000
 
@@ -18,7 +18,7 @@ def _export(model: str) -> None:
 
 
 def _label(model: str, reviews: list[str], count: int) -> Row:
-    from hf_ksent.reporting.labelling import label_file
+    from hf_ksent.batch.labelling import label_file
 
     classifier = hf_ksent.load(model, "onnx")
     texts = list(islice(cycle(reviews), min(count, LIST_TEXTS)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.measuring import Row
 from benchmarks.throughput import ELECTRA
-from hf_ksent.files import staged
+from hf_ksent.core.files import staged
 
 KOELECTRA_SMALL_ACCURACY = 89.36  # published at github.com/monologg/KoELECTRA
 OURS, OTHERS = "#0072b2", "#d55e00"

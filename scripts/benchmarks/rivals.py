@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hf_ksent.datasets.examples import POLARITY, Examples
-from hf_ksent.errors import require
+from hf_ksent.core.errors import require
+from hf_ksent.core.labels import POLARITY
+from hf_ksent.corpora.examples import Examples
 
 Predict = Callable[[list[str]], list[str]]
 
@@ -67,7 +68,7 @@ def prepare_electra(train: Examples, folder: Path) -> None:
     from tokenizers import BertWordPieceTokenizer, processors
     from transformers import ElectraConfig, ElectraForSequenceClassification
 
-    from hf_ksent.inference.exporting import LogitsOnly, trace
+    from hf_ksent.export.exporting import LogitsOnly, trace
 
     tokenizer = BertWordPieceTokenizer(lowercase=False)
     tokenizer.train_from_iterator(train.texts, ELECTRA_SMALL["vocab_size"], limit_alphabet=6000, show_progress=False)
@@ -85,7 +86,7 @@ def prepare_electra(train: Examples, folder: Path) -> None:
 
 def _electra(folder: Path, run: Callable[[list], list[np.ndarray]]) -> Predict:
     """Batched by length with our own code, so that only the tokenizer and the network differ."""
-    from hf_ksent.inference.tokens import TextEncoder
+    from hf_ksent.runtime.tokens import TextEncoder
 
     encoder = TextEncoder((folder / "tokenizer.json").read_text("utf-8"))
 
@@ -113,6 +114,6 @@ def open_electra_fp32(folder: Path) -> Predict:
 
 
 def open_electra_int8(folder: Path) -> Predict:
-    from hf_ksent.inference.sessions import Session
+    from hf_ksent.runtime.sessions import Session
 
     return _electra(folder, Session((folder / "int8.onnx").read_bytes()).run)

@@ -14,10 +14,10 @@ import numpy as np
 import hf_ksent
 from benchmarks import rivals
 from benchmarks.measuring import Row, Tables, in_fresh_process, peak_megabytes, progress, timed, timed_passes
-from hf_ksent.datasets.examples import Examples
-from hf_ksent.datasets.nsmc import load_nsmc
-from hf_ksent.files import cache_folder, staged
-from hf_ksent.inference.checkpoints import MODEL_FILES, model_folder
+from hf_ksent.core.files import cache_folder, staged
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.nsmc import load_nsmc
+from hf_ksent.runtime.locating import MODEL_FILES, model_folder
 
 TITLE = "Raw text to label"
 FASTTEXT, SVM, ELECTRA = "fastText", "character n-gram SVM", "ELECTRA-small shape"
@@ -39,7 +39,7 @@ def _open_ours(model: str, backend: str) -> rivals.Predict:
 
 def _export(model: str) -> str:
     """Fill the cache, so that start-up is that of every run but the first. Returns the export's precision."""
-    from hf_ksent.inference.onnx_backend import OnnxBackend
+    from hf_ksent.runtime.onnx_backend import OnnxBackend
 
     return OnnxBackend(model_folder(model), model).precision
 

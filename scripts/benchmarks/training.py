@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import Row, Tables, in_fresh_process, progress
-from hf_ksent.datasets.nsmc import load_nsmc
+from hf_ksent.corpora.nsmc import load_nsmc
 
 RECIPE = "ksent-textcnn"
 WARM_UP_STEPS = 3

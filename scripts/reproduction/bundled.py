@@ -7,14 +7,15 @@ import numpy as np
 from sklearn.metrics import balanced_accuracy_score
 
 import hf_ksent
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.datasets.examples import Examples, LabelOptions
-from hf_ksent.datasets.sources import load_examples
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.baselines import score_svm, svm_scores
 from hf_ksent.evaluation.faithfulness import measure_faithfulness
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
 from hf_ksent.evaluation.records import save_evaluation
+from hf_ksent.tables.labels import LabelOptions
 from reproduction.lab import Lab, Row, budget, percent
 
 FAITHFULNESS_ROWS = 1000

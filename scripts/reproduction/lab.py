@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import hf_ksent
-from hf_ksent.datasets.examples import Examples, LabelOptions
-from hf_ksent.datasets.sources import load_examples
+from hf_ksent.core.files import staged
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.records import read_record
-from hf_ksent.files import staged
+from hf_ksent.tables.labels import LabelOptions
 from hf_ksent.training.recipe import load_recipe
 from hf_ksent.training.run import train
 

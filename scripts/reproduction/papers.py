@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import hf_ksent
-from hf_ksent.datasets.sources import load_examples
+from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.baselines import score_baselines
 from hf_ksent.evaluation.faithfulness import measure_faithfulness
 from hf_ksent.evaluation.records import read_record

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hf_ksent.datasets.sources import load_texts
-from hf_ksent.inference.checkpoints import load_checkpoint
+from hf_ksent.corpora.sources import load_texts
 from hf_ksent.modeling.bilm import BiLM
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
+from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.recipe import Vectors
-from hf_ksent.training.vectors import vectors_for_tokens
+from hf_ksent.vectors.training import vectors_for_tokens
 from reproduction.lab import Lab, Row, percent
 
 # Each sense has the same particles equally often, so that the particle gives nothing away.

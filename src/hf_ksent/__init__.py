@@ -1,27 +1,31 @@
 """Small Korean sentiment models for Hugging Face. Importing this package registers them with the Auto classes."""
 
+import sys
 from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from wrapt import register_post_import_hook
 
-from hf_ksent.bundled import pretrained_path
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import pretrained_path
+from hf_ksent.core.errors import KsentError
+from hf_ksent.moved import MovedModules
 
 __all__ = ["KsentError", "load", "pretrained_path"]
 __version__ = version("hf_ksent")
 
 if TYPE_CHECKING:
-    from hf_ksent.inference.classifier import load
+    from hf_ksent.runtime.classifier import load
 else:
 
     def __getattr__(name: str) -> Any:
         """`load` needs NumPy, which `ksent --help` should not wait for."""
         if name == "load":
-            return import_module("hf_ksent.inference.classifier").load
+            return import_module("hf_ksent.runtime.classifier").load
         raise AttributeError(f"module 'hf_ksent' has no attribute '{name}'")
 
+
+sys.meta_path.insert(0, MovedModules())
 
 # Registering needs torch, which takes seconds to import. So it waits until something imports transformers (and runs
 # now if something has): `ksent --help` and a cached ONNX model never pay for it.

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from support import BILM, REVIEWS, save, tiny_model
 
-from hf_ksent.datasets.examples import POLARITY
-from hf_ksent.datasets.sources import load_examples
+from hf_ksent.core.labels import POLARITY
+from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.records import save_evaluation
 from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hf_ksent.datasets.tables import read_table
+from hf_ksent.tables.reading import read_table
 
 GOOD, BAD = "영화가 정말 재밌어요", "배송이 너무 별로예요"
 

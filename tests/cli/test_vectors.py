@@ -4,7 +4,7 @@ import sys
 import pytest
 from support import TEXTS
 
-from hf_ksent.training.vector_files import read_vectors
+from hf_ksent.vectors.files import read_vectors
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from support import REVIEWS, TEXTS
 
-from hf_ksent.datasets.examples import MULTI_LABEL, POLARITY, REGRESSION, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, POLARITY, REGRESSION
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.baselines import score_baselines, score_svm, svm_scores
 
 TARGETS = np.array([label for _, label in REVIEWS])

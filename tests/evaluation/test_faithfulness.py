@@ -6,9 +6,10 @@ import pytest
 from support import REVIEWS, tiny_model
 
 from hf_ksent import KsentError
-from hf_ksent.datasets.examples import POLARITY, SINGLE_LABEL, Examples
+from hf_ksent.core.labels import POLARITY, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.faithfulness import delete_spans, measure_faithfulness
-from hf_ksent.inference.classifier import Classifier, load
+from hf_ksent.runtime.classifier import Classifier, load
 
 SHORT = Examples([text for text, _ in REVIEWS[:40]], np.array([label for _, label in REVIEWS[:40]]), POLARITY)
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
-from hf_ksent.datasets.examples import MULTI_LABEL, POLARITY, REGRESSION, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, POLARITY, REGRESSION
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.alignment import align
 from hf_ksent.evaluation.metrics import SingleLabelMetric, score, wilson_interval
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from hf_ksent.datasets.examples import POLARITY, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import POLARITY
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.other_domains import NEGATIVE_EMOTIONS, POSITIVE_EMOTIONS, joined_reviews, kote_polarity
 
 NAMES = ["놀람", *sorted(POSITIVE_EMOTIONS), *sorted(NEGATIVE_EMOTIONS)]

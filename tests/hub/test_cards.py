@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from support import save, tiny_model
 
 import hf_ksent
-from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.hub import cards
 from hf_ksent.hub.cards import bundled_card, card_text
 

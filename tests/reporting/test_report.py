@@ -7,10 +7,10 @@ import pytest
 from support import TEXTS, tiny_model
 
 from hf_ksent import KsentError
-from hf_ksent.inference.classifier import Classifier, load
 from hf_ksent.reporting import analysis
 from hf_ksent.reporting.report import write_report
 from hf_ksent.reporting.reviews import ReportOptions, read_reviews, select_reviews
+from hf_ksent.runtime.classifier import Classifier, load
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>document.title=1</script>'
 # January to June: 12 good lamps, then 12 bad fans. Two more have the wrong stars, and two are blank.

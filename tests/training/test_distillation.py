@@ -7,7 +7,7 @@ from transformers import BertConfig, BertForSequenceClassification
 
 import hf_ksent
 from hf_ksent import KsentError
-from hf_ksent.datasets.examples import Examples
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.training.augmentation import splice_texts
 from hf_ksent.training.corpus import Corpus, add_other_domains, load_other_domains
 from hf_ksent.training.distillation import Teacher, distill, unlabelled_texts

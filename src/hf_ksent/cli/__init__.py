@@ -4,12 +4,13 @@ import io
 import logging
 import os
 import sys
+from typing import Any
 
 import typer
 
 from hf_ksent.cli import demo, evaluate, explain, export, predict, publish, report, train, vectors
 from hf_ksent.cli.printing import note, printable
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError, reword_arguments
 
 app = typer.Typer(
     help="Korean sentiment from small, fast models that explain their answers.",
@@ -28,9 +29,22 @@ app.command()(demo.demo)
 app.add_typer(vectors.app, name="vectors")
 
 
+def _flags(command: Any) -> set[str]:
+    own = {flag for parameter in command.params for flag in parameter.opts}
+    return own.union(*map(_flags, getattr(command, "commands", {}).values()))
+
+
+def _as_flag(name: str, value: str | None) -> str | None:
+    """The library names Python arguments. Here they are flags."""
+    flag = f"--{name.replace('_', '-')}"
+    if flag not in _flags(typer.main.get_command(app)):
+        return None
+    return flag if value in (None, "True") else f"{flag} {value}"
+
+
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+        note(reword_arguments(record.getMessage(), _as_flag))
 
 
 def main(args: list[str] | None = None) -> None:
@@ -45,5 +59,6 @@ def main(args: list[str] | None = None) -> None:
     try:
         app(args, prog_name="ksent")
     except (KsentError, OSError) as error:
-        print(f"Error: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
+        message = reword_arguments(" ".join(str(error).splitlines()), _as_flag)
+        print(f"Error: {printable(message)}", file=sys.stderr)
         raise SystemExit(1) from None

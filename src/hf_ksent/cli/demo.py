@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from hf_ksent.bundled import BUNDLED_MODELS
 from hf_ksent.cli.printing import note
-from hf_ksent.errors import require
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import require
 
 
 def demo(

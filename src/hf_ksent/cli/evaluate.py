@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from hf_ksent.bundled import BUNDLED_MODELS
 from hf_ksent.cli.options import Data, Json, LabelColumn, Labels, ModelArgument, Sheet, StarThreshold, TextColumn
 from hf_ksent.cli.printing import note, print_json
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError
 
 
 def evaluate(
@@ -44,11 +44,11 @@ def evaluate(
     if train_data and not baselines:
         raise KsentError("--train-data is what --baselines train on. Pass both.")
 
-    from hf_ksent.datasets.examples import LabelOptions
     from hf_ksent.evaluation.records import read_record, save_evaluation
     from hf_ksent.evaluation.splits import data_name, load_splits
-    from hf_ksent.inference.checkpoints import model_folder
-    from hf_ksent.inference.classifier import load
+    from hf_ksent.runtime.classifier import load
+    from hf_ksent.runtime.locating import model_folder
+    from hf_ksent.tables.labels import LabelOptions
 
     folder = model_folder(model)
     if save:  # refuse before the slow work

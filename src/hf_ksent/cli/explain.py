@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hf_ksent.bundled import DEFAULT_MODEL
 from hf_ksent.cli.options import Json, Model
 from hf_ksent.cli.printing import note, print_json, printable
 from hf_ksent.cli.texts import read_texts
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
+from hf_ksent.core.bundled import DEFAULT_MODEL
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 
 if TYPE_CHECKING:
     from hf_ksent.explaining.explanations import Explanation
@@ -41,7 +41,7 @@ def explain(
 
     from hf_ksent.explaining.explanations import available_methods
     from hf_ksent.explaining.heatmap import heatmap_page
-    from hf_ksent.inference.classifier import load
+    from hf_ksent.runtime.classifier import load
 
     classifier = load(model)
     if unknown := [name for name in gold or [] if name not in classifier.labels]:

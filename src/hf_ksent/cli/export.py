@@ -16,7 +16,7 @@ def export(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export.")] = False,
 ) -> None:
     """Write a model that runs with onnxruntime and tokenizers alone."""
-    from hf_ksent.inference.exporting import export_folder
+    from hf_ksent.export.exporting import export_folder
 
     precision = export_folder(model, onnx, int8, overwrite)
     note(f"Wrote the model in {precision} to {onnx}. Its predict.py shows how to run it.")

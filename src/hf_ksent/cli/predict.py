@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hf_ksent.bundled import DEFAULT_MODEL
 from hf_ksent.cli.options import Json, Model, Sheet, TextColumn
 from hf_ksent.cli.printing import note, print_json, printable
 from hf_ksent.cli.texts import read_texts
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import DEFAULT_MODEL
+from hf_ksent.core.errors import KsentError
 
 if TYPE_CHECKING:
-    from hf_ksent.inference.classifier import Classifier
+    from hf_ksent.runtime.classifier import Classifier
 
 
 def predict(
@@ -50,7 +50,7 @@ def predict(
     if output is None:
         raise KsentError(f"--input needs a place for the labelled copy. Add: --output {input.stem}-labelled.xlsx")
 
-    from hf_ksent.reporting.labelling import check_paths, label_file
+    from hf_ksent.batch.labelling import check_paths, label_file
 
     check_paths(input, output)
     classifier = _load(model, backend, device, prefer_onnx=not explain)  # explanations run in torch
@@ -60,7 +60,7 @@ def predict(
 
 
 def _load(model: str, backend: str | None, device: str | None, prefer_onnx: bool) -> "Classifier":
-    from hf_ksent.inference.classifier import load
+    from hf_ksent.runtime.classifier import load
 
     if backend is None and prefer_onnx and device in (None, "cpu"):
         try:
@@ -83,7 +83,7 @@ def _line(text: str, answer: dict[str, Any]) -> str:
 def _print_answers(
     classifier: "Classifier", texts: list[str], threshold: float | None, explain: bool, json: bool
 ) -> None:
-    from hf_ksent.reporting.answers import answer_texts, check_threshold
+    from hf_ksent.batch.answers import answer_texts, check_threshold
 
     check_threshold(threshold, classifier)
     answers = answer_texts(classifier, texts, threshold, explain)

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from hf_ksent.bundled import DEFAULT_MODEL
 from hf_ksent.cli.options import Model, Sheet, TextColumn
 from hf_ksent.cli.printing import note, printable
+from hf_ksent.core.bundled import DEFAULT_MODEL
 
 
 def report(
@@ -26,10 +26,10 @@ def report(
     method: Annotated[str | None, typer.Option(help="The explanation method. By default the model's own.")] = None,
 ) -> None:
     """Write one HTML page on a file of reviews: shares, trend, groups, praise and complaints."""
-    from hf_ksent.inference.classifier import load
-    from hf_ksent.reporting.analysis import analyse
+    from hf_ksent.reporting.findings import analyse
     from hf_ksent.reporting.report import check_output, write_report
     from hf_ksent.reporting.reviews import ReportOptions, read_reviews
+    from hf_ksent.runtime.classifier import load
 
     check_output(file, output)
     options = ReportOptions(text_column, date_column, date_order, rating_column, by or (), sheet)

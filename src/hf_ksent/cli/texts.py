@@ -9,7 +9,7 @@ from hf_ksent.cli.printing import note
 
 def read_texts(arguments: list[str]) -> list[str]:
     """The arguments as texts, with the lines of standard input in place of `-`."""
-    from hf_ksent.datasets.decoding import decode
+    from hf_ksent.tables.decoding import decode
 
     texts = []
     for argument in arguments:

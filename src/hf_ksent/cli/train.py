@@ -7,7 +7,7 @@ import typer
 
 from hf_ksent.cli import options
 from hf_ksent.cli.printing import printable
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
 
 FINE_TUNING_RECIPE = "fine-tune"
 SCORE_NAMES = {"before": "Before fine-tuning", "after": "This model", "svm": "Character n-gram SVM"}

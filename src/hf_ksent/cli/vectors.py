@@ -7,7 +7,7 @@ import typer
 
 from hf_ksent.cli.options import Data, Json, Sheet, TextColumn
 from hf_ksent.cli.printing import note, print_json, printable
-from hf_ksent.errors import KsentError, require
+from hf_ksent.core.errors import KsentError, require
 
 app = typer.Typer(help="Train word vectors, and find a word's nearest neighbours.", no_args_is_help=True)
 
@@ -42,12 +42,12 @@ def train(
         raise KsentError(f"{output} exists. Pass --overwrite, or name another file.")
     require("gensim", "vectors")
 
-    from hf_ksent.datasets.examples import LabelOptions
-    from hf_ksent.datasets.sources import load_texts
-    from hf_ksent.files import staged
+    from hf_ksent.core.files import staged
+    from hf_ksent.corpora.sources import load_texts
+    from hf_ksent.tables.labels import LabelOptions
     from hf_ksent.training.recipe import Vectors
-    from hf_ksent.training.vector_files import write_vectors
-    from hf_ksent.training.vectors import vectors_for_texts
+    from hf_ksent.vectors.files import write_vectors
+    from hf_ksent.vectors.training import vectors_for_texts
 
     texts = load_texts(data, LabelOptions(text_column=text_column, sheet=sheet))
     options = Vectors(method=method, window=window, epochs=epochs, workers=workers)
@@ -66,7 +66,7 @@ def nearest(
     as_json: Json = False,
 ) -> None:
     """Print the words whose vectors are nearest to a word's, with their cosine similarity."""
-    from hf_ksent.training.vector_files import read_vectors
+    from hf_ksent.vectors.files import read_vectors
 
     neighbours = read_vectors(file).nearest(word, top)
     if as_json:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 
 TASK_NAMES = {SINGLE_LABEL: "single-label", MULTI_LABEL: "multi-label", REGRESSION: "regression"}
 LABELS_SHOWN = 50
@@ -33,14 +34,14 @@ def align(examples: Examples, labels: list[str], problem_type: str) -> Examples:
     if examples.problem_type != problem_type:
         raise KsentError(
             f"The data is {TASK_NAMES[examples.problem_type]} with {_listed(examples.labels)}, but the model is for "
-            f"another task, with {_listed(labels)}. Pass --labels or --label-column, or use another model."
+            f"another task, with {_listed(labels)}. Pass `labels` or `label_column`, or use another model."
         )
     if problem_type == REGRESSION and len(examples.labels) == len(labels) == 1:
         return with_labels(examples, labels)
     if not set(examples.labels) <= set(labels):
         raise KsentError(
             f"The data has the labels {_listed(examples.labels)}, but the model has {_listed(labels)}. "
-            "Rename them in the data, name another column with --label-column, or fine-tune with ksent train --init."
+            "Rename them in the data, name another column with `label_column`, or fine-tune with ksent train --init."
         )
     kept = [label for label in labels if problem_type == SINGLE_LABEL or label in examples.labels]
     return with_labels(examples, kept)

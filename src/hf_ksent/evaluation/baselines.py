@@ -14,8 +14,9 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, 
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError, require
+from hf_ksent.core.errors import KsentError, require
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.alignment import with_labels
 from hf_ksent.evaluation.metrics import score
 

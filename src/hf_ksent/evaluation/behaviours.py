@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.runtime.classifier import Classifier
 
 SUITE = Path(__file__).with_name("behaviours.tsv")
 

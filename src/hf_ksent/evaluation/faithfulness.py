@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hf_ksent.datasets.examples import SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
+from hf_ksent.core.labels import SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.alignment import align
-from hf_ksent.files import staged
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.runtime.classifier import Classifier
 
 LONG_TEXT_WORDS = 8
 FLIP_DELETIONS = 3

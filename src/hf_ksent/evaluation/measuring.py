@@ -5,14 +5,15 @@ import random
 from pathlib import Path
 from typing import Any
 
-from hf_ksent.datasets.examples import POLARITY, REGRESSION, SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import POLARITY, REGRESSION, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.alignment import align
 from hf_ksent.evaluation.baselines import score_baselines
 from hf_ksent.evaluation.behaviours import pass_rates
 from hf_ksent.evaluation.metrics import score
-from hf_ksent.evaluation.perturbations import add_typo, remove_spaces
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.korean.typos import add_typo, remove_spaces
+from hf_ksent.runtime.classifier import Classifier
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def _robustness(classifier: Classifier, examples: Examples) -> dict[str, float]:
 
 def _check_held_out(train: Examples, examples: Examples) -> None:
     if sorted(train.texts) == sorted(examples.texts):
-        raise KsentError("The baselines would train on the very rows that are scored. Pass other rows as --train-data.")
+        raise KsentError("The baselines would train on the very rows that are scored. Pass other rows as `train_data`.")
     known = set(train.texts)
     seen = sum(text in known for text in examples.texts)
     if seen > len(examples) / 10:  # a few stock phrases recur in any two sets of reviews

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, r2_score
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 
 Z_95 = 1.959964
 CALIBRATION_BINS = 15

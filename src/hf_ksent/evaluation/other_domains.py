@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hf_ksent.datasets.decoding import read_text
-from hf_ksent.datasets.examples import POLARITY, SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import POLARITY, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.tables.decoding import read_text
 
 # KOTE's emotions, sorted by their meaning alone. The other eleven, such as surprise, pity and hope, go either way.
 POSITIVE_EMOTIONS = {

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -5,12 +5,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, Examples, LabelOptions
-from hf_ksent.datasets.nsmc import is_nsmc
-from hf_ksent.datasets.sources import load_examples
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.nsmc import is_nsmc
+from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.records import read_record
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.tables.labels import LabelOptions
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ def _rebuild_validation(folder: Path, source: str, given: LabelOptions) -> Split
         name, rows = record["data"]["name"], record["data"]["rows"]["validation"]
     except (KeyError, TypeError, ValueError) as error:
         raise KsentError(
-            f"{folder} has no training.json that says how its data was split. Use --split test."
+            f"{folder} has no training.json that says how its data was split. Use `split='test'`."
         ) from error
     unset = [field.name for field in fields(given) if getattr(given, field.name) == field.default]
     options = replace(given, **{key: recipe[key] for key in unset if key in recipe})
@@ -61,7 +63,7 @@ def _rebuild_validation(folder: Path, source: str, given: LabelOptions) -> Split
     if len(validation) != rows:
         raise KsentError(
             f"The model was validated on {rows} rows of {name}, but {source} gives {len(validation)}. "
-            "Pass the data that it was trained on, or use --split test."
+            "Pass the data that it was trained on, or use `split='test'`."
         )
     return Splits(validation, train)
 
@@ -86,7 +88,7 @@ def load_splits(
     if baselines and same_source and Path(source).is_file():
         raise KsentError(
             f"The baselines need other rows to train on than those of {source}, which they are scored on. "
-            "Pass --train-data FILE, or --split validation if the model was trained on this file."
+            "Pass `train_data`, or `split='validation'` if the model was trained on this file."
         )
     options = _for_model(options, classifier)
     return Splits(_load(source, "test", options), _load(train_source, "train", options) if baselines else None)

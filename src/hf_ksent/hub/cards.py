@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from huggingface_hub import EvalResult, ModelCardData
 
-from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
-from hf_ksent.errors import KsentError
-from hf_ksent.inference.checkpoints import model_folder
+from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.core.errors import KsentError
+from hf_ksent.runtime.locating import model_folder
 
 BUNDLED_LICENSE = "apache-2.0"
 ARCHITECTURES = {

@@ -11,14 +11,14 @@ from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 from huggingface_hub.utils import disable_progress_bars
 from huggingface_hub.utils import logging as hub_logging
 
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
 from hf_ksent.hub.staging import check_repository_name, stage
-from hf_ksent.inference.checkpoints import RECORD_FILES
+from hf_ksent.runtime.locating import RECORD_FILES
 
 OF_AN_EARLIER_MODEL = {*RECORD_FILES, "training_args.bin", "pytorch_model.bin"}
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".gguf", ".onnx", ".h5", ".msgpack", ".pkl")
 PROBLEMS = {
-    400: "the Hub refused the card or a file. Check the licence's id, and see the files with --stage",
+    400: "the Hub refused the card or a file. Check the licence's id, and see the files with `stage`",
     401: "the Hub does not accept your token. Run: hf auth login",
     403: "you have no permission to write there. Use a token with write access to that user or organisation",
     404: "the Hub has no such user, organisation or repository. Check the name",
@@ -31,7 +31,7 @@ def publish(model: str | Path, repository: str, private: bool = False, license: 
     """Create or update `repository`, and return its address."""
     check_repository_name(repository)
     if constants.is_offline_mode():
-        raise KsentError("HF_HUB_OFFLINE is set, so nothing can be uploaded. Unset it, or use --stage.")
+        raise KsentError("HF_HUB_OFFLINE is set, so nothing can be uploaded. Unset it, or use `stage`.")
     if not get_token():
         raise KsentError("Publishing needs a Hub token with write access. Run: hf auth login (or set HF_TOKEN).")
     with tempfile.TemporaryDirectory() as scratch:
@@ -47,7 +47,9 @@ def _upload(api: HfApi, folder: Path, repository: str, private: bool) -> str:
     if existing:
         _check_same_kind(api, existing, remote, folder)
         if private and not existing.private:
-            raise KsentError(f"{repository} exists and is public. Make it private on the Hub, or leave out --private.")
+            raise KsentError(
+                f"{repository} exists and is public. Make it private on the Hub, or leave out `private=True`."
+            )
     else:
         api.create_repo(repository, private=private or None)
     files = {path.name: path for path in sorted(folder.iterdir())}

@@ -8,11 +8,12 @@ from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import validate_repo_id
 from transformers.dynamic_module_utils import custom_object_save
 
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 from hf_ksent.hub.cards import card_text
-from hf_ksent.inference.checkpoints import MODEL_FILES, RECORD_FILES, model_folder, open_folder
 from hf_ksent.modeling.remote_code import CODE_KEYS, save_code
+from hf_ksent.runtime.locating import MODEL_FILES, RECORD_FILES, model_folder
+from hf_ksent.torch_runtime.checkpoints import open_folder
 
 
 def _write_json(path: Path, values: dict) -> None:

@@ -1,1 +1,1 @@
-"""Pages and plots for people."""
+"""The HTML report and the demo page."""

@@ -7,16 +7,16 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.datasets.cells import is_blank
-from hf_ksent.errors import KsentError, require
+from hf_ksent.batch.labelling import label_file
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError, require
 from hf_ksent.explaining.explanations import available_methods
 from hf_ksent.explaining.heatmap import UNSIGNED_METHODS, heatmap_html
-from hf_ksent.inference.classifier import load
-from hf_ksent.reporting.analysis import analyse
-from hf_ksent.reporting.labelling import label_file
+from hf_ksent.reporting.findings import analyse
 from hf_ksent.reporting.report import write_report
 from hf_ksent.reporting.reviews import ReportOptions, read_reviews
+from hf_ksent.runtime.classifier import load
+from hf_ksent.tables.cells import is_blank
 
 gr: Any = require("gradio", "demo")
 
@@ -178,5 +178,5 @@ def serve(models: Sequence[str] = BUNDLED_MODELS, host: str = "127.0.0.1", port:
             css=_CSS,
         )
     except OSError as error:
-        raise KsentError(f"Cannot listen on port {port or 7860}. Choose another with --port.") from error
+        raise KsentError(f"Cannot listen on port {port or 7860}. Choose another with `port`.") from error
     return page

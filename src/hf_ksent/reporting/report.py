@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 from hf_ksent.explaining.heatmap import heatmap_html
-from hf_ksent.files import staged
-from hf_ksent.reporting.analysis import Findings
+from hf_ksent.reporting.findings import Findings
 from hf_ksent.reporting.wording import Language, Wording, shorten
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hf_ksent.datasets.cells import cell_text, is_blank, shorten
-from hf_ksent.datasets.columns import find_column, find_rating_column, find_text_column
-from hf_ksent.datasets.labels import parse_stars
-from hf_ksent.datasets.tables import read_table
-from hf_ksent.errors import KsentError
-from hf_ksent.reporting.dates import DateOrder, find_date_column, parse_dates
+from hf_ksent.core.errors import KsentError
+from hf_ksent.tables.cells import cell_text, is_blank, shorten
+from hf_ksent.tables.columns import find_column, find_rating_column, find_text_column
+from hf_ksent.tables.dates import DateOrder, find_date_column, parse_dates
+from hf_ksent.tables.labels import parse_stars
+from hf_ksent.tables.reading import read_table
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def select_reviews(frame: pd.DataFrame, options: ReportOptions) -> Reviews:
     texts = [cell_text(cell) for cell in frame[text_column]]
     positions = np.flatnonzero([not is_blank(text) for text in texts])
     if not len(positions):
-        raise KsentError(f"The column '{text_column}' has no text. Name the column of reviews with --text-column.")
+        raise KsentError(f"The column '{text_column}' has no text. Name the column of reviews with `text_column`.")
     logger.info(f"Texts are from the column '{text_column}'.")
     rows = frame.iloc[positions]
     date_column, dates = _dates(rows, options)
@@ -79,7 +79,7 @@ def _group_name(cell: object) -> str:
 def _dates(rows: pd.DataFrame, options: ReportOptions) -> tuple[str | None, np.ndarray | None]:
     name = find_column(rows, options.date_column) if options.date_column else find_date_column(rows)
     if name is None:
-        logger.info("No column of dates was found, so the report has no trend. Name one with --date-column.")
+        logger.info("No column of dates was found, so the report has no trend. Name one with `date_column`.")
         return None, None
     dates = parse_dates(rows[name], options.date_order)
     unread = [text for cell in rows[name][np.isnat(dates)] if (text := cell_text(cell).strip())]
@@ -87,7 +87,7 @@ def _dates(rows: pd.DataFrame, options: ReportOptions) -> tuple[str | None, np.n
     if np.isnat(dates).all():
         raise KsentError(
             f"The column '{name}' has no date that can be read{example}. "
-            "Write dates as 2024-03-01, or check --date-column and --date-order."
+            "Write dates as 2024-03-01, or check `date_column` and `date_order`."
         )
     logger.info(f"Dates are from the column '{name}'.")
     if unread:
@@ -105,7 +105,7 @@ def _stars(frame: pd.DataFrame, named: str | None) -> tuple[str | None, np.ndarr
         logger.info(f"The report leaves out the stars. {error}")  # nobody asked for them, and the rest is sound
         return None, None
     if stars is None or np.isnan(stars).all():
-        logger.info("No stars were found to compare with the texts. Name their column with --rating-column.")
+        logger.info("No stars were found to compare with the texts. Name their column with `rating_column`.")
         return None, None
     logger.info(f"Stars are from the column '{name}'.")
     return name, stars

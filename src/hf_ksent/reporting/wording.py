@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import yaml
 
-from hf_ksent.reporting.analysis import Findings, Grouping
-from hf_ksent.reporting.tallies import Tally, Trend, differ_clearly
+from hf_ksent.analysis.tallies import Tally, Trend, differ_clearly
+from hf_ksent.reporting.findings import Findings, Grouping
 
 Language = Literal["ko", "en"]
 _LONGEST_NAME = 60

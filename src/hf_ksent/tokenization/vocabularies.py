@@ -1,7 +1,7 @@
 """Training a tokenizer of each kind."""
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
@@ -21,6 +21,7 @@ PATTERNS = {
     "korean-alphabet": r"[\s\S]",
 }
 MAX_PIECE_LENGTH = 8
+ENCODING_CHUNK = 1000  # the tokenizer keeps over a hundred bytes for each token of a call
 
 
 def _code_range(first: str, last: str) -> str:
@@ -81,3 +82,8 @@ def _trainer(kind: str, vocab_size: int, min_frequency: int) -> trainers.Trainer
     if kind == "bpe":
         return trainers.BpeTrainer(special_tokens=list(SPECIAL_TOKENS), max_token_length=MAX_PIECE_LENGTH, **common)
     return trainers.WordLevelTrainer(special_tokens=list(SPECIAL_TOKENS), **common)
+
+
+def token_rows(tokenizer: KsentTokenizer, texts: list[str]) -> Iterator[list[int]]:
+    for start in range(0, len(texts), ENCODING_CHUNK):
+        yield from tokenizer.token_ids(texts[start : start + ENCODING_CHUNK])

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from hf_ksent.evaluation.perturbations import add_typo, remove_spaces
+from hf_ksent.korean.typos import add_typo, remove_spaces
 from hf_ksent.training.recipe import Augment
-from hf_ksent.training.thesaurus import Thesaurus
+from hf_ksent.vectors.thesaurus import Thesaurus
 
 JOINED_PARTS = (2, 7)
 SAME_CLASS_CHANCE = 0.5  # a long review mostly keeps to one verdict

@@ -9,17 +9,12 @@ import torch
 from torch.utils.data import Dataset, Sampler
 
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
+from hf_ksent.tokenization.vocabularies import token_rows
 
 Row = tuple[np.ndarray, Any]  # token ids, target
 Perturbation = Callable[[str, random.Random], str]
 
-ENCODING_CHUNK = 1000  # the tokenizer keeps over a hundred bytes for each token of a call
 BATCHES_SORTED_TOGETHER = 50
-
-
-def token_rows(tokenizer: KsentTokenizer, texts: list[str]) -> Iterator[list[int]]:
-    for start in range(0, len(texts), ENCODING_CHUNK):
-        yield from tokenizer.token_ids(texts[start : start + ENCODING_CHUNK])
 
 
 class Rows(Dataset[Row]):

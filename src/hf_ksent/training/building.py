@@ -8,14 +8,14 @@ import torch
 from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedConfig
 
-from hf_ksent.datasets.examples import Examples
-from hf_ksent.errors import KsentError, require, suggest
-from hf_ksent.inference.checkpoints import load_checkpoint
+from hf_ksent.core.errors import KsentError, require, suggest
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.modeling.base import KsentConfig, KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLM, BiLMConfig, BiLMForPreTraining
 from hf_ksent.registration import ARCHITECTURES
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.tokenization.vocabularies import CHARACTER_KINDS, train_tokenizer
+from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.recipe import Recipe, merge
 
@@ -146,7 +146,7 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
     if recipe.architecture and not isinstance(old, _classes(recipe.architecture)[0]):
         raise KsentError(
             f"The recipe trains a {recipe.architecture}, but {name} is a {old.model_type.removeprefix('ksent-')}. "
-            "Leave the recipe out to fine-tune it, or pass another --init."
+            "Leave the recipe out to fine-tune it, or pass another `init`."
         )
     model = type(source)(_config(type(old), merge(_settings(old), recipe.model), vocab_size=old.vocab_size, **head))
     _copy_weights(source.encoder, model.encoder)

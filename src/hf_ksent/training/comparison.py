@@ -1,9 +1,10 @@
 """Whether fine-tuning was worth it: the model before it, and a linear baseline, on the same validation rows."""
 
-from hf_ksent.datasets.examples import REGRESSION, Examples
+from hf_ksent.core.labels import REGRESSION
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.baselines import svm_scores
-from hf_ksent.inference.checkpoints import load_checkpoint
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.trainer import validation_metrics
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from hf_ksent.datasets.examples import POLARITY, SINGLE_LABEL, Examples
-from hf_ksent.datasets.nsmc import RatedReview, is_nsmc, load_raw_reviews
-from hf_ksent.datasets.sources import load_examples, load_texts
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import POLARITY, SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.nsmc import RatedReview, is_nsmc, load_raw_reviews
+from hf_ksent.corpora.sources import load_examples, load_texts
 from hf_ksent.training.recipe import Distill, Recipe
 
 logger = logging.getLogger(__name__)
 
 # The chance of "positive" for each rating. NSMC calls 1-4 negative and 9-10 positive; between them is a ramp.
 RATING_TARGETS = dict(zip(range(1, 11), [0, 0, 0, 0, 0.2, 0.4, 0.65, 0.85, 1, 1], strict=True))
-OTHER_DOMAINS = Path(__file__).parent / "other_domains"
+OTHER_DOMAINS = Path(__file__).parents[1] / "corpora" / "written" / "polar"
 WRITTEN_LOG_ODDS = 4.0  # 98%: about what a teacher gives a plain review
 
 
@@ -51,7 +52,7 @@ def _labelled(recipe: Recipe, source: str) -> Examples:
     if examples.problem_type == SINGLE_LABEL and len(present := np.unique(examples.targets)) == 1:
         raise KsentError(
             f"Every row of {source} has the label '{examples.labels[present[0]]}'. "
-            "Add rows of another class, or name another column with --label-column."
+            "Add rows of another class, or name another column with `label_column`."
         )
     return examples
 

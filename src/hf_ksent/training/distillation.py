@@ -12,20 +12,20 @@ from scipy.special import expit, softmax
 from tqdm.auto import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
-from hf_ksent.datasets.examples import MULTI_LABEL, SINGLE_LABEL
-from hf_ksent.datasets.nsmc import is_nsmc, load_nsmc
-from hf_ksent.datasets.sources import load_texts
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.core.caching import cached_arrays
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, SINGLE_LABEL
+from hf_ksent.corpora.nsmc import is_nsmc, load_nsmc
+from hf_ksent.corpora.sources import load_texts
 from hf_ksent.modeling.bilm import BiLM
+from hf_ksent.tokenization.vocabularies import ENCODING_CHUNK
 from hf_ksent.training.augmentation import splice_texts
-from hf_ksent.training.batches import ENCODING_CHUNK
 from hf_ksent.training.building import require_splitter
-from hf_ksent.training.caching import cached_arrays
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.precision import has_fast_bf16
 from hf_ksent.training.recipe import Distill
-from hf_ksent.training.vector_files import WordVectors
+from hf_ksent.vectors.files import WordVectors
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
 TOKENS_PER_BATCH = 4096

@@ -8,15 +8,15 @@ from typing import Any
 
 import torch
 
-from hf_ksent.bundled import BUNDLED_MODELS, pretrained_path
-from hf_ksent.datasets.examples import REGRESSION
-from hf_ksent.datasets.nsmc import is_nsmc
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
+from hf_ksent.core.labels import REGRESSION
+from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.evaluation.records import read_record
-from hf_ksent.files import staged
-from hf_ksent.inference.checkpoints import load_checkpoint
-from hf_ksent.inference.classifier import Classifier
+from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe, change_paths
 from hf_ksent.training.trainer import validation_metrics

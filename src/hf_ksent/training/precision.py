@@ -2,7 +2,7 @@
 
 import torch
 
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
 from hf_ksent.training.recipe import Training
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from transformers import set_seed
 
-from hf_ksent.datasets.examples import SINGLE_LABEL, Examples
-from hf_ksent.errors import KsentError
-from hf_ksent.files import staged
-from hf_ksent.inference.checkpoints import load_checkpoint
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
+from hf_ksent.core.labels import SINGLE_LABEL
+from hf_ksent.corpora.examples import Examples
 from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
+from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.augmentation import Perturber, join_rows
 from hf_ksent.training.batches import Rows
 from hf_ksent.training.building import Start, build, require_splitter

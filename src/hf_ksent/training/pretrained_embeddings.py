@@ -7,16 +7,17 @@ import numpy as np
 import torch
 from torch import nn
 
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
 from hf_ksent.modeling.base import KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLMForPreTraining
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
-from hf_ksent.training.batches import collate, token_rows
+from hf_ksent.tokenization.vocabularies import token_rows
+from hf_ksent.training.batches import collate
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.distillation import Teacher
 from hf_ksent.training.recipe import Recipe, Vectors
-from hf_ksent.training.vector_files import read_vectors
-from hf_ksent.training.vectors import fill_embeddings, narrowed, vectors_for_tokens
+from hf_ksent.vectors.files import read_vectors
+from hf_ksent.vectors.training import fill_embeddings, narrowed, vectors_for_tokens
 
 logger = logging.getLogger(__name__)
 

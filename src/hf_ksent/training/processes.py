@@ -8,7 +8,7 @@ import torch
 from torch import distributed
 from transformers import TrainingArguments
 
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
 
 DAY_IN_SECONDS = 86_400  # how long the other processes may wait while the main one prepares
 

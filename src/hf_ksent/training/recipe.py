@@ -16,9 +16,9 @@ from pydantic import (
     model_validator,
 )
 
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.datasets.examples import LabelOptions
-from hf_ksent.errors import KsentError, suggest
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError, suggest
+from hf_ksent.tables.labels import LabelOptions
 from hf_ksent.tokenization.vocabularies import Kind
 
 RECIPES_FOLDER = Path(__file__).parent / "recipes"
@@ -135,7 +135,7 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _has_a_starting_point(self) -> Self:
         if not (self.architecture or self.init):
-            raise ValueError("give an architecture to train, or a model to start from (--init).")
+            raise ValueError("give an architecture to train, or a model to start from (`init`).")
         return self
 
     @model_validator(mode="after")
@@ -153,7 +153,7 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _only_a_trained_start_is_kept(self) -> Self:
         if self.training.keep_start and (not self.init or self.is_language_model):
-            raise ValueError("training.keep_start is for fine-tuning a classifier. Pass --init, or set it to 0.")
+            raise ValueError("training.keep_start is for fine-tuning a classifier. Pass `init`, or set it to 0.")
         return self
 
     @model_validator(mode="after")

@@ -13,9 +13,9 @@ from typing import Any
 import pandas as pd
 import torch
 
-from hf_ksent.bundled import BUNDLED_MODELS
-from hf_ksent.datasets.nsmc import is_nsmc
-from hf_ksent.errors import KsentError
+from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.errors import KsentError
+from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.evaluation.records import read_record
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
@@ -32,26 +32,28 @@ logger = logging.getLogger(__name__)
 
 def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: bool, overwrite: bool) -> None:
     if output.exists() and not output.is_dir():
-        raise KsentError(f"{output} is a file. Give --output a folder.")
+        raise KsentError(f"{output} is a file. Give `output` a folder.")
     if (output / "config.json").exists() and not overwrite:
         if resume and _has_progress(work):
-            raise KsentError(f"The unfinished run would replace the model in {output}. Pass --resume --overwrite.")
+            raise KsentError(
+                f"The unfinished run would replace the model in {output}. Pass `resume=True` and `overwrite=True`."
+            )
         if resume:
             raise KsentError(f"{output} holds a finished model, so there is nothing to resume. Use it as it is.")
-        raise KsentError(f"{output} already holds a model. Choose another folder, or pass --overwrite.")
+        raise KsentError(f"{output} already holds a model. Choose another folder, or pass `overwrite=True`.")
     if any(output.glob("*.py")) and not (output / "config.json").exists():
         raise KsentError(f"{output} holds Python files, which the model's own could replace. Choose another folder.")
     if output.is_dir() and not os.access(output, os.W_OK):
-        raise KsentError(f"Cannot write to {output}. Choose another --output.")
+        raise KsentError(f"Cannot write to {output}. Choose another `output`.")
     run_file = work / "run.json"
     if _has_progress(work) and not (resume or overwrite):
         raise KsentError(
-            f"{work} holds an unfinished run. Pass --resume to go on with it, or --overwrite to start again."
+            f"{work} holds an unfinished run. Pass `resume=True` to go on with it, or `overwrite=True` to start again."
         )
     if resume and _has_progress(work):
         if read_record(run_file) != run:
             raise KsentError(
-                f"{work} is a run with another recipe or other data. Repeat its command, or pass --overwrite alone."
+                f"{work} has another recipe or other data. Repeat its command, or pass only `overwrite=True`."
             )
         return
     if run_file.exists():
@@ -61,7 +63,7 @@ def _open_work_folder(work: Path, output: Path, run: dict[str, Any], resume: boo
         run_file.write_text(json.dumps(run), encoding="utf-8")
     except OSError as error:
         raise KsentError(
-            f"Cannot make {work} for the checkpoints ({error.strerror}). Choose another --output."
+            f"Cannot make {work} for the checkpoints ({error.strerror}). Choose another `output`."
         ) from error
 
 

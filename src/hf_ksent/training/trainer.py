@@ -22,8 +22,8 @@ from transformers import (
     TrainingArguments,
 )
 
-from hf_ksent.datasets.examples import MULTI_LABEL, REGRESSION, SINGLE_LABEL
-from hf_ksent.errors import KsentError
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
 from hf_ksent.training.adversarial import worst_push

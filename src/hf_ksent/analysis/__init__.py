@@ -1,0 +1,1 @@
+"""Opinions and aspects, and tallies over many reviews."""

@@ -1,0 +1,1 @@
+"""Many texts through a model: a file, a frame or a cluster."""

@@ -1,0 +1,1 @@
+"""What every other folder shares: errors, kinds of label, caches and atomic files."""

@@ -1,0 +1,38 @@
+"""The error that bad input raises."""
+
+import re
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+_ARGUMENT = re.compile(r"`(?P<name>[a-z_]+)(?:='?(?P<value>[^`']+)'?)?`")
+
+
+class KsentError(ValueError):
+    """Something the user can mend. The message is one line that names the cause and the remedy.
+
+    It names arguments as Python does, in backticks: `text_column`, `overwrite=True`, `labels='stars'`.
+    """
+
+
+def reword_arguments(message: str, reword: Callable[[str, str | None], str | None]) -> str:
+    """`message` in another interface's terms. `reword` gets a name and its value, if any, and may answer None."""
+    return _ARGUMENT.sub(lambda match: reword(match["name"], match["value"]) or match[0], message)
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise KsentError(
+            f'This needs {module}, which is not installed. In the hf_ksent checkout, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest choice, or else all of them."""
+    choices = list(choices)
+    nearest = get_close_matches(wrong, choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."

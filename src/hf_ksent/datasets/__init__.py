@@ -1,1 +1,0 @@
-"""Public data sets and users' tables, in and out."""

@@ -1,0 +1,1 @@
+"""From torch to ONNX, in fp32 or int8."""

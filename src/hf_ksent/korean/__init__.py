@@ -1,0 +1,1 @@
+"""The Korean language: endings, clauses and typos."""

@@ -1,0 +1,1 @@
+"""Finding a model, tokenizing, batching and running its ONNX graph, without torch."""

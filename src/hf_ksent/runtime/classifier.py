@@ -1,0 +1,148 @@
+"""`hf_ksent.load` and the classifier it returns. Each backend's libraries are imported only when it is chosen."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from hf_ksent.core.bundled import DEFAULT_MODEL
+from hf_ksent.core.errors import KsentError, suggest
+from hf_ksent.core.labels import MULTI_LABEL
+from hf_ksent.runtime.backend import Backend, to_scores
+from hf_ksent.runtime.locating import model_folder
+
+if TYPE_CHECKING:
+    from hf_ksent.explaining.explanations import Explanation
+
+Texts = str | Iterable[str]
+
+BACKENDS = ("torch", "onnx")
+# How much is tokenized and sorted at once, which bounds memory.
+CHUNK_TEXTS, CHUNK_CHARACTERS = 8192, 1_000_000
+
+
+def _chunks(texts: Texts) -> Iterator[list[str]]:
+    if isinstance(texts, str):
+        texts = [texts]
+    # A table or a dictionary would give its keys, and bytes their numbers.
+    if not isinstance(texts, Iterable) or isinstance(texts, bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
+        raise KsentError(f"The texts are a {type(texts).__name__}. Give a string, a list of strings or one column.")
+    remaining, done = iter(texts), 0
+    while chunk := list(islice(remaining, CHUNK_TEXTS)):
+        if not all(issubclass(kind, str) for kind in set(map(type, chunk))):
+            index, value = next(pair for pair in enumerate(chunk, done) if not isinstance(pair[1], str))
+            raise KsentError(
+                f"texts[{index}] is {reprlib.repr(value)}, not a string. "
+                "Drop missing values, and convert others with str()."
+            )
+        done += len(chunk)
+        parts = np.fromiter(map(len, chunk), np.int64).cumsum() // CHUNK_CHARACTERS
+        start = 0
+        for end in [*(np.flatnonzero(parts[1:] != parts[:-1]) + 1).tolist(), len(chunk)]:
+            yield chunk[start:end]
+            start = end
+
+
+class Classifier:
+    """A model ready to label texts. Each method takes a string or any iterable of them, and answers in their order."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.labels = backend.description.labels
+        self.problem_type = backend.description.problem_type
+        self.max_length = backend.description.max_length
+
+    @classmethod
+    def from_model(cls, model: Any, tokenizer: Any) -> Self:
+        """Wrap a live network. It stays on its device and in its mode, and dropout is off while it answers."""
+        from hf_ksent.torch_runtime.backend import TorchBackend
+
+        return cls(TorchBackend(model, tokenizer))
+
+    @property
+    def model(self) -> Any:
+        """The torch network. The ONNX backend loads it on first use."""
+        return self._backend.checkpoint()[0]
+
+    @property
+    def tokenizer(self) -> Any:
+        return self._backend.checkpoint()[1]
+
+    def _run(self, texts: Texts) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each chunk of the texts, its logits and which of its texts were cut."""
+        backend, fixed = self._backend, self._backend.description.input_length
+        for chunk in _chunks(texts):
+            tokens = backend.encoder.encode(chunk)
+            batches = list(tokens.batches(self.max_length, backend.token_budget, fixed or 1))
+            logits = np.empty((len(chunk), len(self.labels)), np.float32)
+            for batch, output in zip(batches, backend.run(batches), strict=True):
+                logits[batch.rows] = output
+            yield logits, tokens.lengths > min(self.max_length, fixed or self.max_length)
+
+    def logits(self, texts: Texts) -> np.ndarray:
+        """(texts, labels)"""
+        none = np.empty((0, len(self.labels)), np.float32)
+        return np.concatenate([none, *(logits for logits, _ in self._run(texts))])
+
+    def scores(self, texts: Texts) -> np.ndarray:
+        """(texts, labels): probabilities, or a regression's values."""
+        return to_scores(self.logits(texts), self.problem_type)
+
+    def predict(self, texts: Texts) -> list[dict[str, Any]]:
+        """The best `label` of each text and its `score`.
+
+        A text that was cut has `"truncated": True`. A multi-label model adds `labels`, all those above one half.
+        """
+        results: list[dict[str, Any]] = []
+        for logits, cut in self._run(texts):
+            scores = to_scores(logits, self.problem_type)
+            best = zip(logits.argmax(axis=1).tolist(), scores.max(axis=1).tolist(), strict=True)
+            answers: list[dict[str, Any]] = [{"label": self.labels[index], "score": score} for index, score in best]
+            if self.problem_type == MULTI_LABEL:
+                for answer, row in zip(answers, logits, strict=True):
+                    answer["labels"] = [self.labels[index] for index in np.flatnonzero(row > 0)]
+            for row in np.flatnonzero(cut):
+                answers[row]["truncated"] = True
+            results += answers
+        return results
+
+    def explain(
+        self, texts: Texts, method: str | None = None, label: str | None = None, level: str = "word"
+    ) -> list["Explanation"]:
+        """The words of each text with their weights for `label`, by default the predicted one. Runs in torch."""
+        from hf_ksent.explaining.explanations import explain_texts
+
+        checked = [text for chunk in _chunks(texts) for text in chunk]
+        model, tokenizer = self._backend.checkpoint()
+        try:
+            return explain_texts(model, tokenizer, checked, method=method, label=label, level=level)
+        except ValueError as error:  # published code cannot import KsentError
+            raise KsentError(str(error)) from error
+
+
+def load(
+    model: str | Path = DEFAULT_MODEL, backend: str = "torch", device: Any = None, revision: str | None = None
+) -> Classifier:
+    """Open a bundled model, a folder or a Hub id (at `revision`). No code from a repository is fetched or run.
+
+    The `torch` backend runs on `device`, by default the CPU. `onnx` is faster on a CPU; it exports the model on first
+    use and caches the result.
+    """
+    if backend not in BACKENDS:
+        raise KsentError(f"There is no backend '{backend}'. {suggest(str(backend), BACKENDS)}")
+    if backend == "onnx" and device is not None and str(device) != "cpu":
+        raise KsentError(f"The onnx backend runs on the CPU, not on '{device}'. Use backend='torch'.")
+    folder = model_folder(model, revision)
+    if backend == "onnx":
+        from hf_ksent.runtime.onnx_backend import OnnxBackend
+
+        return Classifier(OnnxBackend(folder, str(model)))
+
+    from hf_ksent.torch_runtime.backend import move
+    from hf_ksent.torch_runtime.checkpoints import open_folder
+
+    network, tokenizer = open_folder(folder, str(model))
+    return Classifier.from_model(network if device is None else move(network, device), tokenizer)

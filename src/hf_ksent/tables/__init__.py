@@ -1,0 +1,1 @@
+"""Users' spreadsheets, in and out: cells, columns and dates."""

@@ -1,0 +1,193 @@
+"""Files of word vectors: word2vec's text and binary formats, fastText's .vec and GloVe, plain or gzipped."""
+
+import gzip
+import io
+import re
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
+from hf_ksent.tables.decoding import open_text
+
+SAMPLE_BYTES = 4096
+MAX_LINE = 2**20  # characters: over 50,000 numbers
+MAX_WORD_BYTES = 10_000
+HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,5})\s*", re.ASCII)
+FIELD = re.compile(r"[^ \t\r\n]+")  # not str.split, since a word may be a no-break space
+NUMBERS = re.compile(r"[0-9eE+\-. ]+")
+UNDECODED = re.compile("[\udc80-\udcff]")
+TEXT_ROW = re.compile(rb"\s*\S+([ \t]+[\w+\-.,]+)+\s*?(\n|$)")
+CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+ZIP_ARCHIVE = b"PK\x03\x04"
+REMEDY = "Mend it, or fetch the file again."
+
+Wanted = Callable[[str], bool]
+Row = tuple[str, np.ndarray | None]  # no vector for a word that is not wanted
+
+
+class WordVectors(NamedTuple):
+    words: list[str]
+    matrix: np.ndarray  # (words, width)
+
+    def nearest(self, word: str, count: int = 10) -> list[tuple[str, float]]:
+        """The other words that are most like `word`, with their cosine similarity."""
+        word = unicodedata.normalize("NFC", word)
+        known = next((form for form in (word, word.lower()) if form in self.words), None)
+        if known is None:
+            similar = get_close_matches(word, self.words[:50_000], n=1)
+            advice = f"Did you mean '{similar[0]}'?" if similar else f"Try another, such as '{self.words[0]}'."
+            raise KsentError(f"There is no vector for '{word}'. {advice}")
+        row = self.words.index(known)
+        norms = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix)).clip(min=1e-12)
+        cosines = self.matrix @ self.matrix[row] / (norms * norms[row])
+        order = [other for other in np.argsort(-cosines, kind="stable")[: count + 1] if other != row]
+        return [(self.words[other], float(cosines[other])) for other in order[:count]]
+
+
+def _gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _open(path: Path, mode: str) -> Any:
+    return gzip.open(path, mode) if _gzipped(path) else path.open(mode)
+
+
+def _named_binary(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(".bin")
+
+
+def _is_binary(path: Path, sample: bytes) -> bool:
+    """By content first, since gensim writes text under any name."""
+    header, _, rest = sample.partition(b"\n")
+    if not HEADER.fullmatch(header.decode("latin-1")) or TEXT_ROW.match(rest):
+        return False
+    return _named_binary(path) or bool(CONTROL_BYTE.search(rest))
+
+
+def _is_number(field: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?\d++(\.\d*+)?([eE][+-]?\d+)?", field))
+
+
+def _parse_row(line: str, width: int) -> tuple[str, np.ndarray]:
+    """Raises ValueError with what is wrong. A few of GloVe's words have spaces in them."""
+    if UNDECODED.search(line):
+        raise ValueError("it has bytes that are not text in the file's encoding")
+    fields = FIELD.findall(line)
+    if len(fields) <= width or any(map(_is_number, fields[1:-width])):
+        raise ValueError(f"it has {len(fields) - 1} values after its word, not {width}")
+    with np.errstate(over="ignore"):
+        vector = np.array(fields[-width:], dtype=np.float32)
+    if not np.isfinite(vector).all():
+        raise ValueError("a value is not a finite number")
+    return " ".join(fields[:-width]), vector
+
+
+def _text_rows(path: Path, file: IO[str], wanted: Wanted) -> Iterator[Row]:
+    promised, width, rows, number = None, 0, 0, 0
+    try:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), start=1):  # noqa: B007 (errors use it)
+            if len(line) == MAX_LINE:
+                raise ValueError(f"it is over {MAX_LINE:,} characters long")
+            if not (line := line.strip(" \t\r\n")):
+                continue
+            if not width:
+                header = HEADER.fullmatch(line)
+                promised, width = (int(header[1]), int(header[2])) if header else (None, len(FIELD.findall(line)) - 1)
+                if not width:
+                    raise ValueError("it is not a word followed by numbers, with spaces between them")
+                if header:
+                    continue
+            rows += 1
+            word, _, numbers = line.partition(" ")
+            if not wanted(word) and numbers.count(" ") == width - 1 and NUMBERS.fullmatch(numbers):
+                yield word, None  # most of the time would go on converting these
+            else:
+                yield _parse_row(line, width)
+    except ValueError as error:
+        raise KsentError(f"Line {number} of {path} is damaged: {str(error)[:100]}. {REMEDY}") from error
+    if promised not in (None, rows):
+        raise KsentError(f"{path} ends at line {number} with {rows} vectors, but its header says {promised}. {REMEDY}")
+
+
+def _binary_word(file: IO[bytes]) -> str:
+    word = bytearray()
+    while (byte := file.read(1)) not in (b" ", b"") and len(word) < MAX_WORD_BYTES:
+        word += byte
+    # The C tool cuts long words, even inside a character.
+    return word.lstrip(b"\n").decode(errors="replace") if byte == b" " else ""
+
+
+def _binary_rows(path: Path, file: IO[bytes]) -> Iterator[Row]:
+    count, width = map(int, file.readline().split())
+    for number in range(1, count + 1):
+        word, values = _binary_word(file), file.read(4 * width)
+        whole = word and width and len(values) == 4 * width
+        if not whole or not np.isfinite(vector := np.frombuffer(values, dtype="<f4")).all():
+            raise KsentError(f"Vector {number} of {count} in {path} is cut short or damaged. Fetch the file again.")
+        yield word, vector
+    if file.read(16).strip():
+        raise KsentError(f"{path} goes on after the {count} vectors that its header counts. Fetch the file again.")
+
+
+def _rows(path: Path, wanted: Wanted) -> Iterator[Row]:
+    with _open(path, "rb") as file:
+        sample = file.read(SAMPLE_BYTES)
+        file.seek(0)
+        if sample.startswith(FASTTEXT_MODEL):
+            raise KsentError(f"{path} is a whole fastText model. Use the .vec file that comes with it.")
+        if sample.startswith(ZIP_ARCHIVE):
+            raise KsentError(f"{path} is a zip archive. Unpack it, and name one of its files.")
+        if _is_binary(path, sample):
+            yield from _binary_rows(path, file)
+            return
+        text: Any = io.TextIOWrapper(file, "utf-8-sig") if _gzipped(path) else open_text(path)
+        with text as lines:
+            lines.reconfigure(errors="surrogateescape")  # so that a bad byte is reported with its line
+            yield from _text_rows(path, lines, wanted)
+
+
+def read_vectors(path: str | Path, keep: set[str] | None = None) -> WordVectors:
+    """The vectors of a file, or only those of the words in `keep`. A word that is there twice keeps its first."""
+    path = Path(path)
+    if not path.is_file():
+        raise KsentError(f"There is no vector file {path}. Name a word2vec, GloVe or .vec file.")
+    vectors: dict[str, np.ndarray] = {}
+    width = 0
+
+    def wanted(word: str) -> bool:
+        return not width or keep is None or unicodedata.normalize("NFC", word) in keep  # the first gives the width
+
+    try:
+        for word, vector in _rows(path, wanted):
+            if vector is not None:
+                width = len(vector)
+                if wanted(word):
+                    vectors.setdefault(unicodedata.normalize("NFC", word), vector)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise KsentError(f"{path} is a damaged gzip file ({error}). Fetch it again.") from error
+    if not width:
+        raise KsentError(f"{path} has no vectors. Name a word2vec, GloVe or .vec file.")
+    return WordVectors(list(vectors), np.array(list(vectors.values()), dtype=np.float32).reshape(-1, width))
+
+
+def write_vectors(path: str | Path, vectors: WordVectors) -> None:
+    """Write word2vec's text format, or its binary one for a .bin name, gzipped for a .gz name."""
+    path = Path(path)
+    for word in vectors.words:
+        if not FIELD.fullmatch(word):
+            raise KsentError(f"A vector file cannot hold the word {word!r}, as spaces part its fields. Leave it out.")
+    binary = _named_binary(path)
+    with staged(path) as draft, _open(draft, "wb") as file:
+        file.write(f"{len(vectors.words)} {vectors.matrix.shape[1]}\n".encode())
+        for word, vector in zip(vectors.words, vectors.matrix.astype("<f4"), strict=True):
+            values = vector.tobytes() if binary else " ".join(map(str, vector)).encode()
+            file.write(word.encode() + b" " + values + b"\n")
