@@ -50,7 +50,7 @@ def test_one_class_and_other_classes(ksent, trained_folder, tmp_path):
 
 def test_baselines_never_train_on_the_scored_rows(ksent, trained_folder, data):
     command = ["evaluate", trained_folder, "--data", data, "--baselines"]
-    assert "Pass --train-data FILE" in ksent(*command).err
+    assert "Pass --train-data," in ksent(*command).err
     assert "very rows" in ksent(*command, "--train-data", shutil.copy(data, data.with_name("copy.tsv"))).err
     out = ksent(*command, "--train-data", table(data.with_name("train.tsv"), NAMED[100:])).out
     assert re.search("char-ngram-svm +90.00%", out)

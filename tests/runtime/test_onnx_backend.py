@@ -139,7 +139,7 @@ def test_two_exports_at_once(trained_folder, cache, monkeypatch):
     classifier = hf_ksent.load(trained_folder)
     checkpoint, barrier = (classifier.model, classifier.tokenizer), threading.Barrier(2, timeout=60)
     exported = exporting.export_graph(*checkpoint, int8=False)
-    monkeypatch.setattr("hf_ksent.runtime.onnx_backend.open_folder", lambda *_: checkpoint)
+    monkeypatch.setattr("hf_ksent.torch_runtime.checkpoints.open_folder", lambda *_: checkpoint)
     monkeypatch.setattr(exporting, "export_graph", lambda *_: (barrier.wait(), exported)[1])
     with ThreadPoolExecutor(2) as pool:
         both = list(pool.map(hf_ksent.load, [trained_folder] * 2, ["onnx"] * 2))
