@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -18,6 +17,7 @@ from pydantic import (
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError, suggest
+from hf_ksent.core.yaml_files import parse_yaml, read_bytes
 from hf_ksent.tables.labels import LabelOptions
 from hf_ksent.tokenization.vocabularies import Kind
 
@@ -174,13 +174,6 @@ def recipe_names() -> list[str]:
     )
 
 
-def _parse(text: str | bytes, origin: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise KsentError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from error
-
-
 def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
@@ -213,7 +206,7 @@ def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
         raise KsentError(f"'{source}' is neither a built-in recipe nor a file. {suggest(source, recipe_names())}")
     if source in children:
         raise KsentError(f"The recipe {source} extends itself. Remove one of the 'extends' keys.")
-    values = _parse(path.read_bytes(), source)
+    values = parse_yaml(read_bytes(path), source)
     if not isinstance(values, dict):
         raise KsentError(f"{source} is not a recipe: write 'key: value' lines, as in docs/recipes.md.")
     values = change_paths(values, lambda name: _beside(path, name))
@@ -228,7 +221,7 @@ def _parse_override(override: str) -> dict[str, Any]:
     key, equals, text = override.partition("=")
     if not equals:
         raise KsentError(f"'{override}' is not KEY=VALUE. Write it as in training.epochs=2.")
-    value = _parse(text, f"The value of {key}")
+    value = parse_yaml(text, f"The value of {key}")
     for part in reversed(key.strip().split(".")):
         value = {part: value}
     return value
