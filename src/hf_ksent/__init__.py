@@ -1,5 +1,6 @@
 """Small Korean sentiment models for Hugging Face. Importing this package registers them with the Auto classes."""
 
+import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -24,6 +25,9 @@ else:
             return import_module("hf_ksent.runtime.classifier").load
         raise AttributeError(f"module 'hf_ksent' has no attribute '{name}'")
 
+
+# ONNX Runtime's official builds report to Microsoft unless this is set before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 sys.meta_path.insert(0, MovedModules())
 

@@ -99,10 +99,10 @@ def test_an_interrupted_run_leaves_the_old_output(classifier, source, monkeypatc
     def stop_at_bad(texts):
         if BAD in texts:
             raise KeyboardInterrupt
-        return Classifier.predict(classifier, texts)
+        return Classifier.results(classifier, texts)
 
     monkeypatch.setattr(labelling, "CHUNK_ROWS", 1)
-    monkeypatch.setattr(classifier, "predict", stop_at_bad)
+    monkeypatch.setattr(classifier, "results", stop_at_bad)
     (output := source.with_name("out.csv")).write_text("old")
     with pytest.raises(KeyboardInterrupt):
         label_file(classifier, source, output)

@@ -57,3 +57,8 @@ def test_bad_input_is_one_line_and_writes_nothing(explain, tmp_path, args, messa
     assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
     assert message in result.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_text_that_is_not_judged_is_not_explained(explain):
+    assert [line.split(":")[0] for line in explain("", "最悪でした").out.splitlines()] == ["blank", "unreadable"]
+    assert json.loads(explain("", "--json").out)["blank"]

@@ -82,3 +82,12 @@ def test_a_file_is_labelled_without_torch_even_in_an_ascii_locale(predict, train
     answer = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
     assert (answer["text"], answer["label"]) == (GOOD, "positive")
     assert read_table(tmp_path / "second.csv")["sentiment"].tolist() == ["positive", "", "negative"]
+
+
+def test_an_unreadable_text_gets_the_reason_for_a_label(predict, tmp_path):
+    result = predict("最悪でした")
+    assert result.out == "unreadable\t\t最悪でした\n" and "did not learn" in result.err
+    (tmp_path / "in.csv").write_text(f"리뷰\n{GOOD}\n最悪でした\n", encoding="utf-8")
+    summary = json.loads(predict("--input", tmp_path / "in.csv", "--output", tmp_path / "out.csv", "--json").out)
+    assert (summary["labels"], summary["unreadable"], summary["blank"]) == ({"positive": 1}, 1, 0)
+    assert read_table(tmp_path / "out.csv").iloc[1].tolist() == ["最悪でした", "unreadable", ""]

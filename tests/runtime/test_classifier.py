@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -31,7 +32,17 @@ def test_labels_are_right_and_in_order(classifier, monkeypatch):
 def test_answers_are_the_stock_pipelines(classifier, trained_folder):
     stock = pipeline("text-classification", model=str(trained_folder))(MIXED)
     error = 0.02 if getattr(classifier._backend, "precision", None) == "int8" else 1e-5
-    assert classifier.predict(MIXED) == [{**row, "score": pytest.approx(row["score"], abs=error)} for row in stock]
+    for text, row in zip(MIXED, stock, strict=True):
+        row |= {"score": pytest.approx(row["score"], abs=error), **({} if text.strip() else {"blank": True})}
+    assert classifier.predict(MIXED) == stock
+
+
+def test_blank_and_unreadable_texts_are_flagged_and_not_judged(classifier):
+    texts = ["", "\u3164\u200b", "最悪でした", TEXTS[0]]
+    flags = [set(answer) - {"label", "score"} for answer in classifier.predict(texts)]
+    assert flags == [{"blank"}, {"blank"}, {"unreadable"}, set()]
+    results = classifier.results(texts)
+    assert results.has_label.sum(axis=1).tolist() == results.unsure(1.01).tolist() == [0, 0, 0, 1]
 
 
 def test_a_string_is_one_text(classifier):
@@ -137,3 +148,10 @@ def test_cuda_gives_the_cpus_scores(classifier, trained_folder):
 def test_importing_the_package_is_light():
     code = "import sys, hf_ksent; print(sorted({'numpy', 'torch', 'transformers'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [({}, "1"), ({"ORT_DISABLE_TELEMETRY": "0"}, "0")])
+def test_telemetry_is_off_unless_the_user_chose(chosen, expected):
+    code = "import os, sys, hf_ksent; print('onnxruntime' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"} | chosen
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env=environment) == f"False {expected}\n"

@@ -1,14 +1,16 @@
-"""What users are told of each text: a prediction, except that a blank text gets none and a doubtful one says so."""
+"""What users are told of each text: a prediction, except that a blank, unreadable or doubtful text says so."""
 
+from itertools import compress
 from typing import Any
 
+import numpy as np
+
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import MULTI_LABEL, REGRESSION
+from hf_ksent.core.labels import REGRESSION
+from hf_ksent.core.results import UNCERTAIN, UNREADABLE
 from hf_ksent.runtime.classifier import Classifier
-from hf_ksent.tables.cells import is_blank
 
 Answer = dict[str, Any]
-UNCERTAIN = "uncertain"
 EVIDENCE_WORDS = 3
 
 
@@ -26,16 +28,26 @@ def _evidence(spans: list[dict[str, Any]]) -> list[str]:
 
 
 def answer_texts(classifier: Classifier, texts: list[str], threshold: float | None, explain: bool) -> list[Answer]:
-    """As `Classifier.predict`. A blank text has the label "" and the score None."""
-    blank = list(map(is_blank, texts))
-    filled = [text for text, skip in zip(texts, blank, strict=True) if not skip]
-    answers = classifier.predict(filled)
+    """As `Classifier.predict`, but a text that is not judged has the score None and the label "" or "unreadable"."""
+    results = classifier.results(texts)
+    answers, judged = results.predictions(), results.judged
+    for row in np.flatnonzero(results.unsure(threshold)).tolist():
+        answers[row] |= {"label": UNCERTAIN, **({"labels": [UNCERTAIN]} if "labels" in answers[row] else {})}
+    for row in np.flatnonzero(~judged).tolist():
+        label, flag = ("", "blank") if results.blank[row] else (UNREADABLE, "unreadable")
+        answers[row] = {"label": label, "score": None, flag: True}
     if explain:
-        for answer, explanation in zip(answers, classifier.explain(filled), strict=True):
-            answer["evidence"] = _evidence(explanation["spans"])
-    if threshold is not None:
-        doubt = {"label": UNCERTAIN, **({"labels": [UNCERTAIN]} if classifier.problem_type == MULTI_LABEL else {})}
-        answers = [{**answer, **doubt} if answer["score"] < threshold else answer for answer in answers]
-    nothing: Answer = {"label": "", "score": None, **({"evidence": []} if explain else {})}
-    given = iter(answers)
-    return [dict(nothing) if skip else next(given) for skip in blank]
+        explanations = iter(classifier.explain(compress(texts, judged)))
+        for answer, is_judged in zip(answers, judged, strict=True):
+            answer["evidence"] = _evidence(next(explanations)["spans"]) if is_judged else []
+    return answers
+
+
+def caveats(blank: int, unreadable: int, truncated: int) -> list[str]:
+    """What to tell the user of so many flagged texts."""
+    sentences = [
+        (blank, "blank text(s) got a blank label."),
+        (unreadable, f"text(s) are mostly in a language that the model did not learn, and are marked '{UNREADABLE}'."),
+        (truncated, "text(s) are longer than the model reads, and were judged by their start."),
+    ]
+    return [f"{count:,} {sentence}" for count, sentence in sentences if count]

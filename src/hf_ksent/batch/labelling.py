@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 from tqdm.auto import tqdm
 
-from hf_ksent.batch.answers import Answer, answer_texts, check_threshold
+from hf_ksent.batch.answers import Answer, answer_texts, caveats, check_threshold
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import REGRESSION
 from hf_ksent.runtime.classifier import Classifier
@@ -30,11 +30,14 @@ class Summary:
     labels: Counter[str] = field(default_factory=Counter)
     blank: int = 0
     truncated: int = 0
+    unreadable: int = 0
 
     def count(self, answers: list[Answer]) -> None:
         given = [answer for answer in answers if answer["score"] is not None]
         self.rows += len(answers)
-        self.blank += len(answers) - len(given)
+        unreadable = len([answer for answer in answers if "unreadable" in answer])
+        self.unreadable += unreadable
+        self.blank += len(answers) - len(given) - unreadable
         self.truncated += len([answer for answer in given if "truncated" in answer])
         if given and "labels" in given[0]:
             self.labels.update(label for answer in given for label in answer["labels"])
@@ -53,7 +56,7 @@ def check_paths(source: Path, output: Path) -> None:
 
 def _cells(answer: Answer, is_regression: bool) -> Row:
     if answer["score"] is None:
-        return [None, None]
+        return [None if is_regression else answer["label"] or None, None]
     score = (answer["score"] * 1e4 + 0.5) // 1 / 1e4  # four decimals; round() is several times slower
     if is_regression:
         return [score, None]
@@ -64,10 +67,8 @@ def _report(summary: Summary, output: Path, classifier: Classifier) -> None:
     shares = ", ".join(f"{count:,} {label}" for label, count in summary.labels.most_common(10))
     listed = f": {shares}" if shares and classifier.problem_type != REGRESSION else ""
     logger.info(f"Wrote {summary.rows:,} row(s) to {output}{listed}.")
-    if summary.blank:
-        logger.info(f"{summary.blank:,} blank text(s) got a blank label.")
-    if summary.truncated:
-        logger.info(f"{summary.truncated:,} text(s) are longer than the model reads, and were judged by their start.")
+    for caveat in caveats(summary.blank, summary.unreadable, summary.truncated):
+        logger.info(caveat)
 
 
 def label_file(

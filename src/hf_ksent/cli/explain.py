@@ -39,6 +39,7 @@ def explain(
     if gold and len(gold) not in (1, len(texts)):
         raise KsentError(f"There are {len(gold)} --gold labels for {len(texts)} texts. Give one, or one for each text.")
 
+    from hf_ksent.core.results import FLAGS
     from hf_ksent.explaining.explanations import available_methods
     from hf_ksent.explaining.heatmap import heatmap_page
     from hf_ksent.runtime.classifier import load
@@ -53,19 +54,30 @@ def explain(
     level = "token" if tokens else "word"
     rows = list(zip(*(classifier.explain(texts, name, label, level) for name in dict.fromkeys(named)), strict=True))
     predictions = classifier.predict(texts)
+    flags = [{flag: True for flag in FLAGS if flag in prediction} for prediction in predictions]
     golds: list[str | None] = [gold[index % len(gold)] if gold else None for index in range(len(texts))]
 
     if html is not None:
         with staged(html) as draft:
-            page = heatmap_page(f"Explanations from {Path(model).name or model}", predictions, golds, rows)
+            shown = [row for row, prediction in enumerate(predictions) if _refusal(prediction) is None]
+            columns = ([column[row] for row in shown] for column in (predictions, golds, rows))
+            page = heatmap_page(f"Explanations from {Path(model).name or model}", *columns)
             draft.write_text(page, encoding="utf-8")
         note(f"Wrote {html}")
-    for prediction, right, explanations in zip(predictions, golds, rows, strict=True):
+    for prediction, flagged, right, explanations in zip(predictions, flags, golds, rows, strict=True):
         if json:
             for explanation in explanations:
-                print_json({"text": explanation.text, **explanation, **({"gold": right} if right else {})})
+                print_json({"text": explanation.text, **explanation, **flagged, **({"gold": right} if right else {})})
+        elif refusal := _refusal(prediction):
+            print(refusal)
         else:
             _print_heatmaps(prediction, right, explanations)
+
+
+def _refusal(prediction: dict[str, Any]) -> str | None:
+    if "blank" in prediction:
+        return "blank: there is nothing to explain"
+    return "unreadable: the model did not learn this language" if "unreadable" in prediction else None
 
 
 def _print_heatmaps(prediction: dict[str, Any], gold: str | None, explanations: tuple["Explanation", ...]) -> None:

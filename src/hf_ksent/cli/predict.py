@@ -31,7 +31,7 @@ def predict(
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add the words that decided.")] = False,
     backend: Annotated[
-        str | None, typer.Option(help="torch or onnx. By default onnx for --input on a CPU, and otherwise torch.")
+        str | None, typer.Option(help="onnx, torch or auto. By default onnx, unless --device or --explain needs torch.")
     ] = None,
     device: Annotated[str | None, typer.Option(help="Where torch runs, such as cuda. By default the CPU.")] = None,
     json: Json = False,
@@ -43,7 +43,7 @@ def predict(
         if not texts:
             raise KsentError('There is nothing to label. Give a text ("정말 재밌어요"), - or --input FILE.')
         lines = read_texts(texts)
-        _print_answers(_load(model, backend, device, prefer_onnx=False), lines, threshold, explain, json)
+        _print_answers(_load(model, backend, device, explain), lines, threshold, explain, json)
         return
     if texts:
         raise KsentError("There are both texts and --input. Give one or the other.")
@@ -53,22 +53,17 @@ def predict(
     from hf_ksent.batch.labelling import check_paths, label_file
 
     check_paths(input, output)
-    classifier = _load(model, backend, device, prefer_onnx=not explain)  # explanations run in torch
+    classifier = _load(model, backend, device, explain)
     summary = label_file(classifier, input, output, text_column, sheet, threshold, explain)
     if json:
-        print_json(vars(summary))
+        print_json({name: value for name, value in vars(summary).items() if value or name != "unreadable"})
 
 
-def _load(model: str, backend: str | None, device: str | None, prefer_onnx: bool) -> "Classifier":
-    from hf_ksent.runtime.classifier import load
+def _load(model: str, backend: str | None, device: str | None, explain: bool) -> "Classifier":
+    from hf_ksent.runtime.classifier import load, load_for_labelling
 
-    if backend is None and prefer_onnx and device in (None, "cpu"):
-        try:
-            return load(model, "onnx")
-        except KsentError:  # not every network exports; any other fault comes up again in torch
-            classifier = load(model)
-            note(f"{model} does not run on ONNX Runtime, so it runs in torch.")
-            return classifier
+    if backend is None and not explain:  # explanations run in torch
+        return load_for_labelling(model, device)
     return load(model, backend or "torch", device)
 
 
@@ -83,7 +78,8 @@ def _line(text: str, answer: dict[str, Any]) -> str:
 def _print_answers(
     classifier: "Classifier", texts: list[str], threshold: float | None, explain: bool, json: bool
 ) -> None:
-    from hf_ksent.batch.answers import answer_texts, check_threshold
+    from hf_ksent.batch.answers import answer_texts, caveats, check_threshold
+    from hf_ksent.core.results import FLAGS
 
     check_threshold(threshold, classifier)
     answers = answer_texts(classifier, texts, threshold, explain)
@@ -92,7 +88,5 @@ def _print_answers(
             print_json({"text": text, **answer})
         else:
             print(_line(text, answer))
-    if blank := sum(answer["score"] is None for answer in answers):
-        note(f"{blank:,} blank text(s) got a blank label.")
-    if cut := sum("truncated" in answer for answer in answers):
-        note(f"{cut:,} text(s) are longer than the model reads, and were cut: only their start was judged.")
+    for caveat in caveats(*(sum(flag in answer for answer in answers) for flag in FLAGS)):
+        note(caveat)

@@ -18,7 +18,7 @@ from hf_ksent.core.files import staged
 from hf_ksent.core.labels import REGRESSION
 from hf_ksent.export.quantization import is_harmless, quantize
 from hf_ksent.export.tabulated import TabulatedTextCNN, can_tabulate
-from hf_ksent.runtime.backend import Description
+from hf_ksent.runtime.backend import Description, NotExportable
 from hf_ksent.runtime.sessions import Session
 from hf_ksent.runtime.tokens import Batch, TokenRows
 from hf_ksent.torch_runtime.backend import TorchBackend, describe
@@ -93,7 +93,7 @@ def export_graph(network: Any, tokenizer: Any, int8: bool = True) -> tuple[bytes
     probes = _probes(CHECKED_TEXTS, tokenizer, description)
     expected = np.concatenate(TorchBackend(network, tokenizer).run(probes))
     if not np.allclose(np.concatenate(Session(graph).run(probes)), expected, rtol=TOLERANCE, atol=TOLERANCE):
-        raise KsentError("The ONNX export of this model does not give the model's scores. Use the torch backend.")
+        raise NotExportable("The ONNX export of this model does not give the model's scores. Use the torch backend.")
 
     rounded = _int8_if_harmless(graph, network, tokenizer, description) if int8 else None
     model, precision = onnx.load_from_string(rounded or graph), "int8" if rounded else "fp32"

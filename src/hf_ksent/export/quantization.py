@@ -9,7 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from hf_ksent.core.labels import MULTI_LABEL
-from hf_ksent.runtime.backend import to_scores
+from hf_ksent.core.results import to_scores
 
 # With the full 127, processors without VNNI overflow as they add two products in 16 bits.
 WEIGHT_LEVELS, ACTIVATION_LEVELS, ZERO_POINT = 63, 127, 128

@@ -4,9 +4,12 @@
 """
 
 import json
+import os
 import sys
 import unicodedata
 from pathlib import Path
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # before the import, or ONNX Runtime reports to Microsoft
 
 import numpy as np
 import onnxruntime

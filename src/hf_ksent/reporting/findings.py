@@ -11,7 +11,7 @@ from tqdm import tqdm
 from hf_ksent.analysis.phrases import Phrase, count_phrases, leading_phrases
 from hf_ksent.analysis.tallies import Tally, Trend, tally_groups, tally_trend
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import MULTI_LABEL, REGRESSION
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, find_poles
 from hf_ksent.reporting.reviews import Reviews
 from hf_ksent.tables.labels import star_threshold
 
@@ -25,7 +25,6 @@ MOST_DISAGREEMENTS = 15
 _PHRASES, _WORDS = 6, 12
 _CHUNK = 8192
 _EXAMPLE_LENGTH = 50  # characters: enough to give the context, little enough to be read
-_POSITIVE, _NEGATIVE = {"positive", "pos", "긍정"}, {"negative", "neg", "부정"}
 
 
 @dataclass(frozen=True)
@@ -125,8 +124,8 @@ def _label(classifier: "Classifier", texts: list[str], multi_label: bool) -> tup
 
 def _poles(labels: list[str]) -> list[int]:
     """The indices of the positive and the negative label, or none."""
-    found = [index for names in (_POSITIVE, _NEGATIVE) for index, label in enumerate(labels) if label.lower() in names]
-    return found if len(found) == 2 else []
+    poles = find_poles(labels)
+    return [poles.positive, poles.negative] if poles else []
 
 
 def _sample(rows: np.ndarray, size: int) -> list[int]:

@@ -5,8 +5,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from hf_ksent.core.labels import MULTI_LABEL, REGRESSION
+from hf_ksent.core.errors import KsentError
 from hf_ksent.runtime.tokens import Batch, TextEncoder
+
+
+class NotExportable(KsentError):
+    """The model is sound, but runs only in torch."""
 
 
 class Description(NamedTuple):
@@ -29,13 +33,3 @@ class Backend(Protocol):
 
     def checkpoint(self) -> tuple[Any, Any]:
         """The torch network and its tokenizer."""
-
-
-def to_scores(logits: np.ndarray, problem_type: str) -> np.ndarray:
-    """Softmax, a sigmoid for each label of a multi-label model, or a regression's values as they are."""
-    if problem_type == REGRESSION:
-        return logits
-    if problem_type == MULTI_LABEL:
-        return np.exp(-np.logaddexp(0, -logits))
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

@@ -1,5 +1,6 @@
 """`hf_ksent.load` and the classifier it returns. Each backend's libraries are imported only when it is chosen."""
 
+import logging
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -8,18 +9,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from hf_ksent.core.blanks import is_blank_text
 from hf_ksent.core.bundled import DEFAULT_MODEL
 from hf_ksent.core.errors import KsentError, suggest
-from hf_ksent.core.labels import MULTI_LABEL
-from hf_ksent.runtime.backend import Backend, to_scores
+from hf_ksent.core.results import Results, to_scores
+from hf_ksent.runtime.backend import Backend, NotExportable
 from hf_ksent.runtime.locating import model_folder
 
 if TYPE_CHECKING:
     from hf_ksent.explaining.explanations import Explanation
 
+logger = logging.getLogger(__name__)
+
 Texts = str | Iterable[str]
 
-BACKENDS = ("torch", "onnx")
+BACKENDS = ("auto", "torch", "onnx")
 # How much is tokenized and sorted at once, which bounds memory.
 CHUNK_TEXTS, CHUNK_CHARACTERS = 8192, 1_000_000
 
@@ -71,43 +75,46 @@ class Classifier:
     def tokenizer(self) -> Any:
         return self._backend.checkpoint()[1]
 
-    def _run(self, texts: Texts) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each chunk of the texts, its logits and which of its texts were cut."""
-        backend, fixed = self._backend, self._backend.description.input_length
-        for chunk in _chunks(texts):
-            tokens = backend.encoder.encode(chunk)
-            batches = list(tokens.batches(self.max_length, backend.token_budget, fixed or 1))
-            logits = np.empty((len(chunk), len(self.labels)), np.float32)
-            for batch, output in zip(batches, backend.run(batches), strict=True):
-                logits[batch.rows] = output
-            yield logits, tokens.lengths > min(self.max_length, fixed or self.max_length)
+    def _logits(self, chunk: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The logits, and how many tokens each text has."""
+        backend = self._backend
+        tokens = backend.encoder.encode(chunk)
+        batches = list(tokens.batches(self.max_length, backend.token_budget, backend.description.input_length or 1))
+        logits = np.empty((len(chunk), len(self.labels)), np.float32)
+        for batch, output in zip(batches, backend.run(batches), strict=True):
+            logits[batch.rows] = output
+        return logits, tokens.lengths
+
+    def _judge(self, chunk: list[str]) -> tuple[np.ndarray, ...]:
+        logits, lengths = self._logits(chunk)
+        literacy = self._backend.encoder.literacy
+        blank, unreadable = lengths <= 1, np.zeros(len(chunk), bool)  # markup alone leaves only the end token
+        for row, ordinary in enumerate(map(literacy.is_ordinary, chunk)):
+            if not ordinary and not blank[row]:
+                blank[row], unreadable[row] = is_blank_text(chunk[row]), literacy.is_unreadable(chunk[row])
+        longest = min(self.max_length, self._backend.description.input_length or self.max_length)
+        return logits, blank, unreadable, lengths > longest
 
     def logits(self, texts: Texts) -> np.ndarray:
         """(texts, labels)"""
         none = np.empty((0, len(self.labels)), np.float32)
-        return np.concatenate([none, *(logits for logits, _ in self._run(texts))])
+        return np.concatenate([none, *(self._logits(chunk)[0] for chunk in _chunks(texts))])
 
     def scores(self, texts: Texts) -> np.ndarray:
         """(texts, labels): probabilities, or a regression's values."""
         return to_scores(self.logits(texts), self.problem_type)
 
-    def predict(self, texts: Texts) -> list[dict[str, Any]]:
-        """The best `label` of each text and its `score`.
+    def results(self, texts: Texts) -> Results:
+        """All that `predict` says, as arrays. For this package's own use."""
+        parts = [self._judge(chunk) for chunk in _chunks(texts)] or [self._judge([])]
+        return Results(self.labels, self.problem_type, *map(np.concatenate, zip(*parts, strict=True)))
 
-        A text that was cut has `"truncated": True`. A multi-label model adds `labels`, all those above one half.
+    def predict(self, texts: Texts) -> list[dict[str, Any]]:
+        """The best `label` of each text and its `score`. A multi-label model adds `labels`, all those above one half.
+
+        `blank`, `unreadable` and `truncated` appear where they are true. With the first two, the label is only a guess.
         """
-        results: list[dict[str, Any]] = []
-        for logits, cut in self._run(texts):
-            scores = to_scores(logits, self.problem_type)
-            best = zip(logits.argmax(axis=1).tolist(), scores.max(axis=1).tolist(), strict=True)
-            answers: list[dict[str, Any]] = [{"label": self.labels[index], "score": score} for index, score in best]
-            if self.problem_type == MULTI_LABEL:
-                for answer, row in zip(answers, logits, strict=True):
-                    answer["labels"] = [self.labels[index] for index in np.flatnonzero(row > 0)]
-            for row in np.flatnonzero(cut):
-                answers[row]["truncated"] = True
-            results += answers
-        return results
+        return self.results(texts).predictions()
 
     def explain(
         self, texts: Texts, method: str | None = None, label: str | None = None, level: str = "word"
@@ -128,21 +135,34 @@ def load(
 ) -> Classifier:
     """Open a bundled model, a folder or a Hub id (at `revision`). No code from a repository is fetched or run.
 
-    The `torch` backend runs on `device`, by default the CPU. `onnx` is faster on a CPU; it exports the model on first
-    use and caches the result.
+    The `torch` backend runs on `device`, by default the CPU. `onnx` is faster on a CPU; it exports a model that has no
+    graph on first use, and caches the result. `auto` is `onnx` on a CPU where a graph is at hand, and else `torch`.
     """
     if backend not in BACKENDS:
         raise KsentError(f"There is no backend '{backend}'. {suggest(str(backend), BACKENDS)}")
-    if backend == "onnx" and device is not None and str(device) != "cpu":
-        raise KsentError(f"The onnx backend runs on the CPU, not on '{device}'. Use backend='torch'.")
+    on_cpu = device is None or str(device) == "cpu"
+    if backend == "onnx" and not on_cpu:
+        raise KsentError(f"The onnx backend runs on the CPU, not on '{device}'. Use `backend='torch'`.")
     folder = model_folder(model, revision)
-    if backend == "onnx":
-        from hf_ksent.runtime.onnx_backend import OnnxBackend
+    if backend != "torch" and on_cpu:
+        from hf_ksent.runtime.onnx_backend import OnnxBackend, has_graph
 
-        return Classifier(OnnxBackend(folder, str(model)))
+        if backend == "onnx" or has_graph(folder):
+            return Classifier(OnnxBackend(folder, str(model)))
 
     from hf_ksent.torch_runtime.backend import move
     from hf_ksent.torch_runtime.checkpoints import open_folder
 
     network, tokenizer = open_folder(folder, str(model))
     return Classifier.from_model(network if device is None else move(network, device), tokenizer)
+
+
+def load_for_labelling(model: str | Path = DEFAULT_MODEL, device: Any = None) -> Classifier:
+    """As `auto`, but a model without a graph is exported, so that the next run starts fast too."""
+    if device is not None and str(device) != "cpu":
+        return load(model, "torch", device)
+    try:
+        return load(model, "onnx")
+    except NotExportable:
+        logger.info(f"{model} does not run on ONNX Runtime, so it runs in torch.")
+        return load(model, "torch")

@@ -60,6 +60,10 @@ def _write_cached(path: Path, graph: bytes) -> None:
         logger.info(f"Cannot write to {path.parent}, so the export is not kept. Set KSENT_CACHE to another folder.")
 
 
+def has_graph(folder: Path) -> bool:
+    return _read_cached(cache_folder("onnx") / f"{_content_key(folder)}.bin") is not None
+
+
 class OnnxBackend:
     token_budget = TOKEN_BUDGET
 

@@ -10,6 +10,9 @@ from hf_ksent.runtime.tokens import Batch
 
 MAX_DEFAULT_THREADS = 8
 
+if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # the variable comes too late if the user imported it before us
+    onnxruntime.disable_telemetry_events()
+
 
 def thread_count() -> int:
     """OMP_NUM_THREADS, which torch obeys too, or else the processors that this process may use."""

@@ -13,6 +13,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hf_ksent.core.errors import require
+from hf_ksent.runtime.scripts import Literacy, learnt_scripts
 
 Splitter = Callable[[list[str]], list[list[str]]]
 
@@ -119,6 +120,7 @@ class TextEncoder:
         self.tokenizer.encode_special_tokens = True  # a literal [PAD] is text
         parsed, closing = json.loads(spec), self.tokenizer.encode("").ids
         suited = split is None and len(closing) == 1 and PlainBPE.suits(parsed)
+        self.literacy = Literacy(learnt_scripts(parsed["model"]))
         self.plain = PlainBPE(parsed, end=closing[0]) if suited else None
 
     def encode(self, texts: list[str]) -> TokenRows:

@@ -7,12 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from hf_ksent.core.blanks import is_blank_text
 from hf_ksent.core.errors import KsentError
 
 MAX_CELL_CHARACTERS = 1_000_000
 
-# Anything but white space, zero-width characters and the Hangul fillers that people type to get past a required field.
-_VISIBLE = re.compile(r"[^\s\u00ad\u115f\u1160\u200b-\u200f\u2060\u2800\u3164\ufeff\uffa0]")
 # What a spreadsheet would run, behind any number of guards. A signed number or a lone sign is harmless.
 _FORMULA = re.compile(r"'*[\t\r]*(?![+-]?\d[\d,]*(?:\.\d+)?(?:[eE][+-]?\d+)?%?\Z)[=+\-@].", re.DOTALL)
 _FORMULA_START = re.compile(r"\0[=+\-@'\t\r]")  # in cells that are joined by NULs
@@ -32,7 +31,7 @@ def cell_text(cell: Any) -> str:
 
 
 def is_blank(cell: Any) -> bool:
-    return _VISIBLE.search(cell if type(cell) is str else cell_text(cell)) is None
+    return is_blank_text(cell if type(cell) is str else cell_text(cell))
 
 
 def fold(cell: Any) -> str:

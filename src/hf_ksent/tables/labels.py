@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import MULTI_LABEL, POLARITY, REGRESSION, SINGLE_LABEL, ProblemType
+from hf_ksent.core.labels import MULTI_LABEL, POLARITY, POLARITY_WORDS, REGRESSION, SINGLE_LABEL, ProblemType
 from hf_ksent.tables.cells import fold, shorten
 
 # Not "none", which is a class in many data sets.
@@ -24,15 +24,6 @@ _STARS = re.compile(
 )
 _STAR_SIGNS = re.compile(r"[★⭐☆½\ufe0f 1⁄2]+")  # NFKC spells ½ as 1⁄2
 _SEPARATOR = re.compile(r"[,|;]")
-_POLARITY_WORDS = {
-    word: name
-    for name, words in {
-        "negative": "negative neg 부정 부정적",
-        "neutral": "neutral neu 중립 중립적",
-        "positive": "positive pos 긍정 긍정적",
-    }.items()
-    for word in words.split()
-}
 
 
 @dataclass(frozen=True)
@@ -113,7 +104,7 @@ def _in_order(names: set[str]) -> list[str]:
 def polarity_names(values: set[str]) -> dict[str, str] | None:
     """Our name for each value, if the values are some spelling of negative, neutral and positive."""
     codes = {"-1": "negative", "0": "neutral"} if "-1" in values else {"0": "negative"}
-    spellings = {**_POLARITY_WORDS, **codes, "1": "positive"}
+    spellings = {**POLARITY_WORDS, **codes, "1": "positive"}
     return {value: spellings[value] for value in values} if values <= spellings.keys() else None
 
 
