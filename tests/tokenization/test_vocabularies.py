@@ -4,7 +4,7 @@ import pytest
 from support import TEXTS
 
 from hf_ksent.tokenization.ksent_tokenizer import UNKNOWN
-from hf_ksent.tokenization.vocabularies import alphabet, train_tokenizer
+from hf_ksent.tokenization.vocabularies import alphabet, extend_tokenizer, train_tokenizer
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,34 @@ def test_the_alphabets_have_the_papers_size_and_can_keep_case():
 def test_the_korean_alphabet_spells_every_syllable():
     syllables = "".join(map(chr, range(ord("가"), ord("힣") + 1)))
     assert set(unicodedata.normalize("NFD", syllables)) <= set(alphabet("korean-alphabet", lowercase=True))
+
+
+@pytest.mark.parametrize("kind", ["bpe", "word", "jamo"])
+@pytest.mark.parametrize(
+    ("exported", "typed"),
+    [
+        ("좋아요<br>또 살게요<BR />", "좋아요 또 살게요"),
+        ('<p class="a">좋아요</p>&nbsp;또&amp;nbsp;살게요&#13;', "좋아요 또 살게요"),
+        ("좋아요&lt;br&gt;또_x000D_살게요", "좋아요 또 살게요"),
+        ("좋아요 (2025-11-30 23:01:07 에 등록된 네이버 페이 구매평)", "좋아요"),
+        ("👍🏽 ❤️ 🤦‍♀️", "👍 ❤ 🤦♀"),
+    ],
+)
+def test_markup_and_emoji_modifiers_are_not_words(kind, exported, typed):
+    tokenizer = train_tokenizer([exported, typed], kind, strip_markup=True)
+    assert tokenizer(exported)["input_ids"] == tokenizer(typed)["input_ids"]
+
+
+@pytest.mark.parametrize("text", ["<기생충>", "<up>", "<a bug's life>", "r&b;", "(2024-01-01에 샀어요)", ">_<"])
+def test_what_only_looks_like_markup_stays(text):
+    tokenizer = train_tokenizer([text], strip_markup=True)
+    assert "".join(tokenizer.tokenize(text)) == text.replace(" ", "")
+
+
+def test_an_extended_tokenizer_keeps_the_old_ids_and_learns_new_characters_and_words():
+    old = train_tokenizer(["영화가 정말 좋아요", "배우 송강호"] * 3, max_length=50)
+    new = extend_tokenizer(old, ["배송 👍🏻<br>좋아요", "배송 👍", "뷁"], new_tokens=10, strip_markup=True)
+    assert new.tokens_by_id() == [*old.tokens_by_id(), "👍", "배송"]
+    assert new.tokenize("배송<br>👍🏿 영화가 뷁") == ["배송", "👍", "영화가", "[UNK]"]
+    assert new.model_max_length == 50
+    assert len(extend_tokenizer(old, ["배송 👍"] * 2, new_tokens=1, strip_markup=False)) == len(old) + 1

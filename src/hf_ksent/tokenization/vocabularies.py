@@ -1,6 +1,8 @@
 """Training a tokenizer of each kind."""
 
+import json
 import string
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
@@ -20,7 +22,19 @@ PATTERNS = {
     "english-alphabet": r"[\s\S]",  # a blank keeps its place, as an unknown character
     "korean-alphabet": r"[\s\S]",
 }
+# What exports leave in a review. Only HTML's own tags, since Koreans put titles in angle brackets: <기생충>, <Up>.
+MARKUP = "(?i)" + "|".join(
+    [
+        r"</?(?:br|hr|p|div|span|font|a|b|i|u|em|strong|img|ul|ol|li)(?:\s[^<>=]{1,40}=[^<>]{0,500})?\s?/?>",
+        r"&lt;/?(?:br|p)\s?/?&gt;",
+        r"&(?:amp;)?(?:nbsp|amp|lt|gt|quot|apos|hellip|middot|[lr][sd]quo|[mn]dash|#\d{1,7}|#x\h{1,6});",
+        r"_x000[ad]_",  # a line break, as Excel escapes it
+        r"\(\d{4}[-./]\d\d?[-./]\d\d?[ .:\d]{0,12}에 ?(?:등록|작성)된[^()]{0,30}\)",  # Naver Pay's footer
+    ]
+)
+EMOJI_MODIFIERS = "[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"  # the joiner, the presentation marks, the skin tones
 MAX_PIECE_LENGTH = 8
+FIRST_STAND_IN = 0x20000  # from here on there is a free run of code points, one for each token
 ENCODING_CHUNK = 1000  # the tokenizer keeps over a hundred bytes for each token of a call
 
 
@@ -37,6 +51,15 @@ def alphabet(kind: str, lowercase: bool) -> str:
     return english + capitals + (jamo if kind == "korean-alphabet" else "")
 
 
+def _normalizer(decomposed: bool, lowercase: bool, strip_markup: bool) -> normalizers.Normalizer:
+    """Never NFKC, which rewrites one review in seven and turns ㅋㅠ into a syllable."""
+    steps: list[normalizers.Normalizer] = [normalizers.NFC()] if strip_markup or not decomposed else []
+    if strip_markup:
+        steps += [normalizers.Replace(Regex(MARKUP), " "), normalizers.Replace(Regex(EMOJI_MODIFIERS), "")]
+    steps += [normalizers.NFD()] * decomposed + [normalizers.Lowercase()] * lowercase
+    return normalizers.Sequence(steps) if len(steps) > 1 else steps[0]
+
+
 def train_tokenizer(
     texts: Iterable[str],
     kind: Kind = "bpe",
@@ -44,12 +67,11 @@ def train_tokenizer(
     min_frequency: int = 1,
     max_length: int = 1024,
     lowercase: bool = True,
+    strip_markup: bool = False,
 ) -> KsentTokenizer:
     """Learn a vocabulary of at most `vocab_size` tokens. The alphabets are fixed and ignore `texts`."""
     backend = Tokenizer(models.BPE(unk_token=UNKNOWN) if kind == "bpe" else models.WordLevel(unk_token=UNKNOWN))
-    # Never NFKC, which rewrites one review in seven and turns ㅋㅠ into a syllable.
-    form = normalizers.NFD() if kind in ("jamo", "korean-alphabet") else normalizers.NFC()
-    backend.normalizer = normalizers.Sequence([form, normalizers.Lowercase()]) if lowercase else form
+    backend.normalizer = _normalizer(kind in ("jamo", "korean-alphabet"), lowercase, strip_markup)
     if kind in PATTERNS:
         backend.pre_tokenizer = pre_tokenizers.Split(Regex(PATTERNS[kind]), "removed", invert=True)
     else:
@@ -66,6 +88,10 @@ def train_tokenizer(
     backend.post_processor = processors.TemplateProcessing(
         single=f"$A {END}", pair=f"$A {END} $B {END}", special_tokens=[(END, SPECIAL_TOKENS.index(END))]
     )
+    return _wrapped(backend, kind, max_length)
+
+
+def _wrapped(backend: Tokenizer, kind: str, max_length: int) -> KsentTokenizer:
     return KsentTokenizer(
         tokenizer_object=backend,
         kind=kind,
@@ -82,6 +108,42 @@ def _trainer(kind: str, vocab_size: int, min_frequency: int) -> trainers.Trainer
     if kind == "bpe":
         return trainers.BpeTrainer(special_tokens=list(SPECIAL_TOKENS), max_token_length=MAX_PIECE_LENGTH, **common)
     return trainers.WordLevelTrainer(special_tokens=list(SPECIAL_TOKENS), **common)
+
+
+def extend_tokenizer(
+    tokenizer: KsentTokenizer, texts: list[str], new_tokens: int, strip_markup: bool
+) -> KsentTokenizer:
+    """A BPE tokenizer with at most `new_tokens` more: the unknown characters of `texts`, then further merges.
+
+    The old tokens keep their ids and the old merges come first, so a trained model still knows most of each text.
+    """
+    spec = json.loads(tokenizer.backend_tokenizer.to_str())
+    vocab, merges, limit = spec["model"]["vocab"], spec["model"]["merges"], len(tokenizer) + new_tokens
+    normalizer = _normalizer(False, tokenizer.backend_tokenizer.normalizer.normalize_str("A") == "a", strip_markup)
+    words = Counter(word for text in texts for word in normalizer.normalize_str(text).split())
+    characters = Counter(character for word in words.elements() for character in word if character not in vocab)
+    for character, count in characters.most_common(new_tokens):
+        if count > 1 and character.isprintable():  # a few stay unknown, so that the model keeps learning that token
+            vocab[character] = len(vocab)
+
+    # Go on with BPE where it stopped: each token becomes one character, which the stock trainer then merges.
+    spelling = sorted(vocab, key=vocab.get)
+    so_far = models.BPE(vocab, [tuple(pair) for pair in merges], unk_token=UNKNOWN)
+    stand_ins = [
+        "".join(" " if token.value == UNKNOWN else chr(FIRST_STAND_IN + token.id) for token in so_far.tokenize(word))
+        for word in words.elements()
+    ]
+    further = Tokenizer(models.BPE())
+    further.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    further.train_from_iterator(stand_ins, _trainer("bpe", limit + new_tokens, min_frequency=2))
+    for pair in json.loads(further.to_str())["model"]["merges"]:
+        left, right = ("".join(spelling[ord(code) - FIRST_STAND_IN] for code in side) for side in pair)
+        if len(vocab) < limit and left in vocab and right in vocab and len(left + right) <= MAX_PIECE_LENGTH:
+            vocab.setdefault(left + right, len(vocab))
+            merges.append([left, right])
+    backend = Tokenizer.from_str(json.dumps(spec))
+    backend.normalizer = normalizer
+    return _wrapped(backend, tokenizer.kind, tokenizer.model_max_length)
 
 
 def token_rows(tokenizer: KsentTokenizer, texts: list[str]) -> Iterator[list[int]]:
