@@ -118,11 +118,11 @@ def test_no_pass_exceeds_the_token_budget(method, monkeypatch):
     assert 100 < max(sizes) <= 200
 
 
-def test_the_aim_is_the_slope_of_the_log_odds():
+def test_the_logit_weights_are_the_slope_of_the_log_odds():
     logits = torch.tensor([[0.5, 2.0, -1.0]], requires_grad=True)
     (slope,) = torch.autograd.grad(logits.softmax(-1)[0, 2].logit(), logits)
-    torch.testing.assert_close(attributions.margin_aim(logits.detach(), torch.tensor([2]), exclusive=True), slope)
-    assert attributions.margin_aim(logits, torch.tensor([2]), exclusive=False).tolist() == [[0, 0, 1]]
+    torch.testing.assert_close(attributions.margin_weights(logits.detach(), torch.tensor([2]), exclusive=True), slope)
+    assert attributions.margin_weights(logits, torch.tensor([2]), exclusive=False).tolist() == [[0, 0, 1]]
 
 
 @pytest.mark.cuda

@@ -20,8 +20,8 @@ def test_tokens_and_biases_share_the_whole_score(variant):
     torch.testing.assert_close(logits, model(**batch).logits)
     assert relevance[mask == 0].eq(0).all()
     biases = [parameter for name, parameter in model.named_parameters() if "bias" in name]
-    embeddings = model.embed(input_ids).detach()
-    with RelevanceRules():
+    embeddings = model.embed(input_ids).detach().requires_grad_()
+    with RelevanceRules(embeddings):
         scores = model.classify(embeddings, input_ids, mask) @ margin
     for score, shares in zip(scores, relevance, strict=True):
         slopes = torch.autograd.grad(score, biases, retain_graph=True, materialize_grads=True)
@@ -34,7 +34,7 @@ def test_an_lstm_follows_the_rules_of_arras_written_out():
     torch.manual_seed(0)
     lstm = nn.LSTM(3, 4, batch_first=True).double()
     inputs = torch.randn(1, 5, 3).double().requires_grad_()
-    with RelevanceRules():
+    with RelevanceRules(inputs):
         last = lstm(inputs)[0][0, -1]
     relevance = torch.autograd.grad(last.sum(), inputs)[0] * inputs
 
@@ -56,14 +56,45 @@ def test_an_lstm_follows_the_rules_of_arras_written_out():
 
 
 def test_the_rules_end_with_their_context_even_on_an_error():
-    with pytest.raises(RuntimeError), RelevanceRules():
-        torch.ones(2) @ torch.ones(3)
-    assert torch.sigmoid(torch.zeros(1, requires_grad=True)).requires_grad
+    signal = torch.ones(2, requires_grad=True)
+    with pytest.raises(RuntimeError), RelevanceRules(signal):
+        signal @ torch.ones(3)
+    assert torch.sigmoid(signal).requires_grad
+
+
+@pytest.mark.parametrize("gate", [torch.sigmoid, torch.Tensor.sigmoid, nn.Sigmoid(), nn.Softmax(-1)])
+def test_a_gate_takes_no_relevance_however_it_is_spelt(gate):
+    signal = torch.tensor([[1.0, -2.0]], requires_grad=True)
+    with RelevanceRules(signal):
+        output = gate(signal) * signal
+    torch.testing.assert_close(torch.autograd.grad(output.sum(), signal)[0] * signal, output)
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        nn.GELU(),
+        nn.LayerNorm(2),
+        nn.LSTM(2, 2),
+        nn.GRU(2, 2, num_layers=2, batch_first=True),
+        torch.exp,
+        lambda x: x * (x + 1),
+        lambda x: 1 / x,
+        lambda x: torch.ones(2) / x,
+        lambda x: torch.max(x, -x),
+        lambda x: (x + 1).sigmoid_(),
+        lambda x: torch.zeros(1, 1, 2).__setitem__(0, x[0]),
+    ],
+)
+def test_an_operation_without_a_rule_is_an_error(operation):
+    signal = torch.ones(1, 1, 2, requires_grad=True)
+    with pytest.raises(ValueError, match="LRP has no rule"), RelevanceRules(signal) as rules:
+        rules.check(operation(signal).sum())
 
 
 def test_max_over_time_shares_the_maximum_by_activation():
     states = torch.tensor([[[3.0, 0], [1, 0], [9, 0]]], requires_grad=True)  # the last token is padding
-    with RelevanceRules():
+    with RelevanceRules(states):
         pooled = max_over_time(states, torch.tensor([[True, True, False]]))
     assert pooled.tolist() == [[3, 0]]
     assert (torch.autograd.grad(pooled.sum(), states)[0] * states).sum(-1).tolist() == [[2.25, 0.75, 0]]

@@ -1,7 +1,7 @@
 """The attribution methods. Each returns a batch's logits (batch, labels) and its spans' weights (batch, spans).
 
 They know a model only by `embed`, `classify`, `relevance` and `output_attentions`. All but attention explain one
-number per text, the score: Σ aim(logits) · logits, where `aim` is taken once, on the unchanged text.
+number per text, the score: Σ logit_weights(logits) · logits, whose weights are taken on the unchanged text.
 """
 
 import logging
@@ -19,7 +19,7 @@ TOKEN_BUDGET = 4096  # per pass through the model, which is what bounds memory
 INTEGRATION_STEPS = 50
 SLOW_OCCLUSION = 100_000  # tokens read for one text
 
-Aim = Callable[[Tensor], Tensor]  # logits -> what each counts for in the score, both (batch, labels)
+LogitWeights = Callable[[Tensor], Tensor]  # logits -> what each counts for in the score, both (batch, labels)
 
 
 class Batch(NamedTuple):
@@ -44,25 +44,25 @@ def rows_per_pass(model: Any, tokens: int) -> int:
 
 
 @torch.no_grad()
-def attention(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
+def attention(model: Any, batch: Batch, logit_weights: LogitWeights) -> tuple[Tensor, Tensor]:
     output = model(batch.input_ids, batch.mask, output_attentions=True)
     return output.logits, batch.by_span(output.attentions[0])
 
 
-def sensitivity(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
+def sensitivity(model: Any, batch: Batch, logit_weights: LogitWeights) -> tuple[Tensor, Tensor]:
     """The squared norm of the score's gradient at each embedding (Bae and Lee)."""
     embeddings = model.embed(batch.input_ids).detach().requires_grad_()
     logits = model.classify(embeddings, batch.input_ids, batch.mask)
-    (gradients,) = torch.autograd.grad(logits, embeddings, aim(logits.detach()))
+    (gradients,) = torch.autograd.grad(logits, embeddings, logit_weights(logits.detach()))
     return logits.detach(), batch.by_span(gradients.float().square().sum(-1))
 
 
-def integrated_gradients(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
+def integrated_gradients(model: Any, batch: Batch, logit_weights: LogitWeights) -> tuple[Tensor, Tensor]:
     """Sundararajan et al. 2017, by Gauss-Legendre quadrature. The path starts with the spans' embeddings at zero."""
     with torch.no_grad():
         embeddings = model.embed(batch.input_ids)
         logits = model.classify(embeddings, batch.input_ids, batch.mask)
-    direction = aim(logits)
+    direction = logit_weights(logits)
     path = embeddings * (batch.owners != NO_SPAN).unsqueeze(-1)  # (batch, tokens, embedding)
     rows, tokens = batch.input_ids.shape
     nodes, widths = (torch.tensor(part).to(path) for part in np.polynomial.legendre.leggauss(INTEGRATION_STEPS))
@@ -77,20 +77,20 @@ def integrated_gradients(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Te
     return logits, batch.by_span(weights)
 
 
-def lrp(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
-    logits, relevance = model.relevance(batch.input_ids, batch.mask, aim)
+def lrp(model: Any, batch: Batch, logit_weights: LogitWeights) -> tuple[Tensor, Tensor]:
+    logits, relevance = model.relevance(batch.input_ids, batch.mask, logit_weights)
     return logits, batch.by_span(relevance)
 
 
 @torch.no_grad()
-def occlusion(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
+def occlusion(model: Any, batch: Batch, logit_weights: LogitWeights) -> tuple[Tensor, Tensor]:
     """How far the score falls when a span's tokens are taken out and the rest close up."""
     if batch.spans * batch.mask.size(1) > SLOW_OCCLUSION:
         logging.getLogger(__name__).info(
             f"Occlusion reads a text again for each of its {batch.spans} spans, which can take minutes. lrp is faster."
         )
     logits = model(batch.input_ids, batch.mask).logits
-    direction = aim(logits)
+    direction = logit_weights(logits)
     weights = torch.zeros(len(logits), batch.spans, device=logits.device)
     occupied = batch.by_span(batch.mask).nonzero()  # (deletions, 2): a row and one of its spans
     for deletions in occupied.split(rows_per_pass(model, batch.mask.size(1))) if len(occupied) else ():
@@ -102,14 +102,14 @@ def occlusion(model: Any, batch: Batch, aim: Aim) -> tuple[Tensor, Tensor]:
     return logits, weights
 
 
-def margin_aim(logits: Tensor, labels: Tensor, exclusive: bool) -> Tensor:
+def margin_weights(logits: Tensor, labels: Tensor, exclusive: bool) -> Tensor:
     """Where labels exclude each other, only a lead over the rest means anything: the slope of the log-odds."""
     chosen = F.one_hot(labels, logits.size(-1)).bool()
     rivals = logits.masked_fill(chosen, -torch.inf).softmax(-1) if exclusive else 0
     return chosen.to(logits.dtype) - rivals
 
 
-METHODS: dict[str, Callable[[Any, Batch, Aim], tuple[Tensor, Tensor]]] = {
+METHODS: dict[str, Callable[[Any, Batch, LogitWeights], tuple[Tensor, Tensor]]] = {
     "attention": attention,
     "sensitivity": sensitivity,
     "integrated-gradients": integrated_gradients,

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .attributions import METHODS, Batch, fixed_length, margin_aim, rows_per_pass
+from .attributions import METHODS, Batch, fixed_length, margin_weights, rows_per_pass
 from .heatmap import notebook_html
 from .spans import NO_SPAN, Reading, read_texts
 
@@ -130,7 +130,7 @@ def _attribute(
     def choose(logits: Tensor) -> Tensor:
         return logits.argmax(-1) if wanted is None else torch.full((len(logits),), wanted, device=logits.device)
 
-    logits, weights = METHODS[method](model, batch, lambda logits: margin_aim(logits, choose(logits), exclusive))
+    logits, weights = METHODS[method](model, batch, lambda logits: margin_weights(logits, choose(logits), exclusive))
     chosen, scores = choose(logits), logits.float()
     if exclusive:
         scores = scores.softmax(-1)

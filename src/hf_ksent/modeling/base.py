@@ -19,6 +19,10 @@ from .remote_code import save_code, without_remote_pipeline
 FORMAT_VERSION = 1
 
 
+class NewerFormatError(ValueError):
+    """A config from a later release."""
+
+
 @strict
 class KsentConfig(PreTrainedConfig):
     """`max_norm` caps the L2 norm of each class's output weights while training (Kim 2014)."""
@@ -34,7 +38,7 @@ class KsentConfig(PreTrainedConfig):
         # Before any field is parsed, since a newer format may have changed them.
         version = config_dict.get("format_version", FORMAT_VERSION)
         if isinstance(version, int) and version > FORMAT_VERSION:
-            raise ValueError(
+            raise NewerFormatError(
                 f"This model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
                 "upgrade hf_ksent."
             )
@@ -45,6 +49,10 @@ class KsentConfig(PreTrainedConfig):
         # On every save, since Trainer's push_to_hub uploads what a plain save wrote.
         super().save_pretrained(save_directory, *args, **kwargs)
         save_code(self, Path(save_directory))
+
+    def describe(self) -> str:
+        """How a model card names this network."""
+        return f"a {self.model_type} network"
 
     def validate_sizes(self) -> None:
         for name, value in vars(self).items():
@@ -185,13 +193,14 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
         return self.classifier(self.dropout(self.encoder.encode(embeddings, input_ids, attention_mask.bool()).pooled))
 
     def relevance(
-        self, input_ids: Tensor, attention_mask: Tensor, aim: Callable[[Tensor], Tensor]
+        self, input_ids: Tensor, attention_mask: Tensor, logit_weights: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, Tensor]:
-        """The logits, and each token's share (batch, tokens) of Σ aim(logits) · logits. It needs gradients on."""
+        """Logits, and each token's share (batch, tokens) of Σ logit_weights(logits) · logits. Gradients must be on."""
         embeddings = self.embed(input_ids).detach().requires_grad_()
-        with RelevanceRules():
+        with RelevanceRules(embeddings) as rules:
             logits = self.classify(embeddings, input_ids, attention_mask)
-        (slopes,) = torch.autograd.grad(logits, embeddings, aim(logits.detach()))
+        rules.check(logits)
+        (slopes,) = torch.autograd.grad(logits, embeddings, logit_weights(logits.detach()))
         return logits.detach(), (slopes * embeddings.detach()).sum(-1)
 
     def forward(

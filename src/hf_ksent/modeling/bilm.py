@@ -41,6 +41,9 @@ class BiLMConfig(KsentConfig):
     token_table: bool = True
     dropout: float | int = 0.1
 
+    def describe(self) -> str:
+        return "a bidirectional language model, as in ELMo (Peters et al. 2018)"
+
     def validate_filters(self) -> None:
         if not self.kernel_sizes or len(self.kernel_sizes) != len(self.filters):
             raise ValueError(

@@ -19,6 +19,9 @@ class BiLSTMConfig(KsentConfig):
     hidden_size: int = 128
     attention: bool = True
 
+    def describe(self) -> str:
+        return "a BiLSTM (Bae and Lee)" + (" with attention" if self.attention else "")
+
 
 class BiLSTMModel(KsentModel):
     config: BiLSTMConfig

@@ -33,6 +33,9 @@ class CharCNNConfig(KsentConfig):
     hidden_sizes: list[int] | tuple[int, ...] = (1024, 1024)
     init_std: float | None = 0.05
 
+    def describe(self) -> str:
+        return "a character CNN (Zhang, Zhao and LeCun 2015)"
+
     def frames(self, length: int) -> int:
         """How many positions are left of a fixed length after the last pooling."""
         for width, pool in zip(self.kernel_sizes, self.pool_sizes, strict=True):

@@ -32,6 +32,9 @@ class ElmoBiGRUConfig(KsentConfig):
     ngram_buckets: int = 50_021
     ngram_embedding_size: int = 300
 
+    def describe(self) -> str:
+        return "a BiGRU (Park, Kim, Hwang and Lee 2018)" + (" over ELMo vectors" if self.variant == "model2" else "")
+
     def bilm_config(self) -> BiLMConfig:
         return BiLMConfig(**{**(self.bilm or {}), "vocab_size": self.vocab_size})
 

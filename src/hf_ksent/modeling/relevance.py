@@ -6,14 +6,22 @@ its usual value, but as a constant times its signal. Every network is then linea
 their shares add up to the score. A bias keeps its share: spread over the tokens, it would blur their ranking.
 """
 
-from collections.abc import Callable, Sequence
-from types import SimpleNamespace
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
+from torch.utils.weak import WeakTensorKeyDictionary
+
+
+class _Maxima(NamedTuple):
+    values: Tensor
+
+
+def _no_rule(operation: str) -> ValueError:
+    return ValueError(f"LRP has no rule for {operation}. Use another method, or add one to modeling/relevance.py.")
 
 
 def _gate(scores: Tensor) -> Tensor:
@@ -21,9 +29,9 @@ def _gate(scores: Tensor) -> Tensor:
     return scores.detach().sigmoid()
 
 
-def _weighting(scores: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+def _weighting(scores: Tensor, dim: int, dtype: torch.dtype | None = None, **_: Any) -> Tensor:
     """Attention weights and the scalar mix are gates too."""
-    return scores.detach().softmax(*args, **kwargs)
+    return scores.detach().softmax(dim, dtype)
 
 
 def _max_over_time(states: Tensor, dim: int | None = None) -> Any:
@@ -31,9 +39,11 @@ def _max_over_time(states: Tensor, dim: int | None = None) -> Any:
     winner is deleted. This ranks words more faithfully than giving all to the winner."""
     if dim is None:
         return states.amax()
+    if not isinstance(dim, int):
+        raise _no_rule("the maximum of two tensors")
     value = states.detach()
     scale = (value.amax(dim) / value.sum(dim)).nan_to_num(0.0)
-    return SimpleNamespace(values=states.sum(dim) * scale)
+    return _Maxima(states.sum(dim) * scale)
 
 
 def _tanh(signal: Tensor) -> Tensor:
@@ -42,9 +52,14 @@ def _tanh(signal: Tensor) -> Tensor:
     return signal * (value.tanh() / value).nan_to_num(1.0)  # 1 is the limit at 0
 
 
-# The fused RNN kernels hide their gates, so these two spell out one batch-first layer in one direction: the only kind
-# that the architectures use.
-def _lstm(inputs: Tensor, initial: Sequence[Tensor], weights: Sequence[Tensor], *_: Any) -> tuple[Tensor, ...]:
+def _check_rnn(has_biases: bool, layers: int, _dropout: float, _train: bool, two_way: bool, batch_first: bool) -> None:
+    if not has_biases or layers > 1 or two_way or not batch_first:
+        raise _no_rule("an RNN other than one batch-first layer in one direction, with biases")
+
+
+# The fused RNN kernels hide their gates, so these two spell them out.
+def _lstm(inputs: Tensor, initial: Sequence[Tensor], weights: Sequence[Tensor], *options: Any) -> tuple[Tensor, ...]:
+    _check_rnn(*options)
     input_weight, hidden_weight, input_bias, hidden_bias = weights
     hidden, cell, states = initial[0][0], initial[1][0], []
     for step in F.linear(inputs, input_weight, input_bias + hidden_bias).unbind(1):
@@ -55,7 +70,8 @@ def _lstm(inputs: Tensor, initial: Sequence[Tensor], weights: Sequence[Tensor], 
     return torch.stack(states, dim=1), hidden[None], cell[None]
 
 
-def _gru(inputs: Tensor, initial: Tensor, weights: Sequence[Tensor], *_: Any) -> tuple[Tensor, ...]:
+def _gru(inputs: Tensor, initial: Tensor, weights: Sequence[Tensor], *options: Any) -> tuple[Tensor, ...]:
+    _check_rnn(*options)
     input_weight, hidden_weight, input_bias, hidden_bias = weights
     hidden, states = initial[0], []
     for step in F.linear(inputs, input_weight, input_bias).unbind(1):
@@ -67,17 +83,63 @@ def _gru(inputs: Tensor, initial: Tensor, weights: Sequence[Tensor], *_: Any) ->
     return torch.stack(states, dim=1), hidden[None]
 
 
-RULES: dict[Callable[..., Any], Callable[..., Any]] = {
-    torch.sigmoid: _gate,
-    Tensor.softmax: _weighting,
-    Tensor.max: _max_over_time,
-    torch.lstm: _lstm,
-    torch.gru: _gru,
+RULES: dict[str, Callable[..., Any]] = {
+    "sigmoid": _gate,
+    "softmax": _weighting,
+    "tanh": _tanh,
+    "max": _max_over_time,
+    "lstm": _lstm,
+    "gru": _gru,
 }
+# Gradient × input is already right for these.
+LINEAR = {
+    *("add", "radd", "sub", "rsub", "neg", "sum", "mean", "cumsum", "avg_pool1d", "dropout", "masked_fill", "where"),
+    *("relu", "leaky_relu", "amax", "max_pool1d"),
+    *("cat", "stack", "chunk", "split", "unbind", "gather", "getitem", "get", "pad", "flip", "unfold", "repeat"),
+    *("view", "view_as", "reshape", "flatten", "squeeze", "unsqueeze", "expand", "expand_as", "transpose", "permute"),
+    *("contiguous", "clone", "to", "float", "double"),
+}
+# And for these, while only one factor comes from the text.
+PRODUCTS = {"mul", "rmul", "div", "truediv", "matmul", "bmm", "einsum", "linear", "conv1d"}
+
+
+def _tensors(values: Iterable[Any]) -> Iterator[Tensor]:
+    for value in values:
+        if isinstance(value, Tensor):
+            yield value
+        elif isinstance(value, list | tuple):
+            yield from _tensors(value)
 
 
 class RelevanceRules(TorchFunctionMode):
-    """Inside this context, on this thread alone, a forward pass follows `RULES`. It changes nothing in the model."""
+    """Inside this context, on this thread alone, what is computed from `embeddings` follows `RULES`.
+
+    Nothing in the model changes. What only feeds a gate, such as attention's scores, needs no rule.
+    """
+
+    def __init__(self, embeddings: Tensor) -> None:
+        super().__init__()
+        # Each tensor that comes from the text, with the first operation on its way that has no rule.
+        self.signals = WeakTensorKeyDictionary({embeddings: None})
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return RULES.get(func, func)(*args, **(kwargs or {}))
+        kwargs = kwargs or {}
+        signals = [tensor for tensor in _tensors([*args, *kwargs.values()]) if tensor in self.signals]
+        if not signals:
+            return func(*args, **kwargs)
+        name = func.__name__.strip("_")  # one name for torch.tanh(x), x.tanh() and F.tanh(x), and for x + y and add
+        result = RULES.get(name, func)(*args, **kwargs)
+        outputs = [tensor for tensor in _tensors([result]) if tensor.requires_grad]
+        by_constant = name in PRODUCTS and len(signals) == 1 and ("div" not in name or signals[0] is args[0])
+        if name == "setitem" or (name in RULES and func.__name__ != name):  # in place, which a rule cannot follow
+            raise _no_rule(func.__name__)
+        gap = next(filter(None, map(self.signals.get, signals)), None)
+        if not (name in RULES or name in LINEAR or by_constant):
+            gap = gap or f"this use of {name}"
+        self.signals.update(dict.fromkeys(outputs, gap))
+        return result
+
+    def check(self, output: Tensor) -> None:
+        """Refuse an output that an operation with no rule led to, since its gradient would pass for relevance."""
+        if gap := self.signals.get(output):
+            raise _no_rule(gap)

@@ -31,6 +31,9 @@ class TextCNNConfig(KsentConfig):
     mean_pooling: bool = False
     hidden_sizes: list[int] | tuple[int, ...] = ()
 
+    def describe(self) -> str:
+        return "a TextCNN (Kim 2014)"
+
     def validate_kernels(self) -> None:
         if not self.kernel_sizes:
             raise ValueError("kernel_sizes is empty: give at least one width, such as [3, 4, 5].")

@@ -9,6 +9,7 @@ import torch
 from transformers.utils import logging
 
 from hf_ksent.core.errors import KsentError
+from hf_ksent.modeling.base import NewerFormatError
 from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
 from hf_ksent.registration import ARCHITECTURES
 from hf_ksent.runtime.locating import check_kind, damaged, model_folder
@@ -19,9 +20,9 @@ from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 def _reading(name: str, part: str) -> Iterator[None]:
     try:
         yield
+    except NewerFormatError as error:
+        raise KsentError(f"Cannot open {name}. {error}") from error
     except Exception as error:  # tokenizers raises the bare class, and the others a dozen kinds
-        if "upgrade hf_ksent" in str(error):
-            raise KsentError(f"Cannot open {name}. {error}") from error
         raise KsentError(damaged(name, part, error)) from error
 
 
