@@ -110,3 +110,30 @@ def test_labels_and_file_names_stay_text(tmp_path, odd):
     assert f"labels: {shown}, other." in page and f"Trained on {shown}." in page and f"<td>{shown}</td>" in page
     assert card.data.license is None and card.data.datasets is None
     assert card.data.eval_results[0].dataset_name == " ".join(odd.split())
+
+
+def test_a_card_names_sources_teacher_domains_and_each_of_three_labels(tmp_path):
+    labels = ["negative", "neutral", "positive"]
+    save(tmp_path, *tiny_model("textcnn", id2label=dict(enumerate(labels))))
+    data = {"name": "nsmc", "sources": {"nsmc": {"rows": 1000}, "steam": {"rows": 2500}}}
+    training = {"data": data, "built_on": {"teacher": {"name": "org/big", "license": "mit"}}}
+    per_label = {label: {"rows": 5, "precision": 0.5, "recall": 0.25, "f1": 1 / 3} for label in labels}
+    domains = {"apps": {"rows": 2000, "balanced_accuracy": 0.912, "svm": 0.88, "seen": False}}
+    evaluation = {"mine": {"rows": 15, "accuracy": 0.5, "per_label": per_label}, "domains": domains}
+    card = card_text(with_records(tmp_path, training=training, evaluation=evaluation), "mine", "me/mine")
+    for fact in [
+        "| apps | 2,000 | 91.2% | 88.0% | no |",
+        "validation figures",
+        "| neutral | 5 | 50.0% | 25.0% | 33.3% |",
+        "| steam | 2,500 |",
+        "github.com/bab2min/corpus",
+        "Distilled from org/big; its licence is mit.",
+    ]:
+        assert fact in card
+    assert not re.search(r"no neutral label|mostly from movie|\| domains", card)
+
+
+def test_a_multi_label_card_asks_for_every_score(tmp_path):
+    save(tmp_path, *tiny_model("textcnn", id2label={0: "price", 1: "taste"}, problem_type="multi_label_classification"))
+    card = card_text(tmp_path, "mine", "me/mine")
+    assert "any of these labels: price, taste." in card and "top_k=None" in card and "several labels or none" in card
