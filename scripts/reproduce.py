@@ -13,7 +13,7 @@ from pathlib import Path
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 from reproduction import bundled, papers, senses
-from reproduction.lab import Lab, markdown
+from reproduction.experiments import Experiments, markdown
 
 from hf_ksent import KsentError
 
@@ -46,10 +46,10 @@ def main() -> None:
         parser.error(f"there is no table {', '.join(unknown)}. Choose from: {', '.join(TABLES)}")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("hf_ksent").setLevel(logging.INFO)
-    lab = Lab(args.data, args.output / ("full" if args.full else "quick"), args.full, args.bilm)
+    experiments = Experiments(args.data, args.output / ("full" if args.full else "quick"), args.full, args.bilm)
     try:
         for name in args.tables or TABLES:
-            print(f"\n## {name}\n\n{markdown(list(TABLES[name](lab)))}", flush=True)
+            print(f"\n## {name}\n\n{markdown(list(TABLES[name](experiments)))}", flush=True)
     except KsentError as error:
         parser.exit(1, f"Error: {error}\n")
 

@@ -16,7 +16,7 @@ from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
 from hf_ksent.evaluation.records import save_evaluation
 from hf_ksent.tables.labels import LabelOptions
-from reproduction.lab import Lab, Row, budget, percent
+from reproduction.experiments import Experiments, Row, budget, percent
 
 FAITHFULNESS_ROWS = 1000
 JOINED_ROWS, REVIEWS_PER_TEXT = 2000, 7
@@ -26,14 +26,14 @@ def _folder(name: str) -> Path:
     return Path(hf_ksent.pretrained_path(name))
 
 
-def _nsmc_entry(lab: Lab, name: str) -> Row:
-    test = load_examples(lab.data("nsmc"), "test")
-    return lab.remember(f"{name}-nsmc", lambda: evaluate_model(hf_ksent.load(name), test, robustness=True))
+def _nsmc_entry(experiments: Experiments, name: str) -> Row:
+    test = load_examples(experiments.data("nsmc"), "test")
+    return experiments.remember(f"{name}-nsmc", lambda: evaluate_model(hf_ksent.load(name), test, robustness=True))
 
 
-def accuracy(lab: Lab) -> Iterator[Row]:
+def accuracy(experiments: Experiments) -> Iterator[Row]:
     for name in BUNDLED_MODELS:
-        entry = _nsmc_entry(lab, name)
+        entry = _nsmc_entry(experiments, name)
         save_evaluation(_folder(name), "nsmc", entry)
         low, high = entry["accuracy_interval"]
         yield {
@@ -48,36 +48,38 @@ def accuracy(lab: Lab) -> Iterator[Row]:
         }
 
 
-def coverage(lab: Lab) -> Iterator[Row]:
+def coverage(experiments: Experiments) -> Iterator[Row]:
     """At each threshold: the share of reviews that get an answer, and the accuracy on those."""
     for name in BUNDLED_MODELS:
-        points = _nsmc_entry(lab, name)["coverage"]
+        points = _nsmc_entry(experiments, name)["coverage"]
         cells = {f"≥ {p['threshold']:g}": f"{percent(p['coverage'])} / {percent(p['accuracy'])}" for p in points}
         yield {"Model": f"`{name}`", **cells}
 
 
-def _faithfulness(lab: Lab, name: str) -> Row:
-    test = load_examples(lab.data("nsmc"), "test")
+def _faithfulness(experiments: Experiments, name: str) -> Row:
+    test = load_examples(experiments.data("nsmc"), "test")
     classifier = hf_ksent.load(name)
     methods = ["lrp", "occlusion", "sensitivity"] + ["attention"] * classifier.model.encoder.has_attention
-    methods += ["integrated-gradients"] * lab.full  # fifty times the work of the others
-    plot = lab.folder / f"deletion-{name}.png"
-    return lab.remember(plot.stem, lambda: measure_faithfulness(classifier, test, methods, FAITHFULNESS_ROWS, plot))
+    methods += ["integrated-gradients"] * experiments.full  # fifty times the work of the others
+    plot = experiments.folder / f"deletion-{name}.png"
+    return experiments.remember(
+        plot.stem, lambda: measure_faithfulness(classifier, test, methods, FAITHFULNESS_ROWS, plot)
+    )
 
 
-def faithfulness(lab: Lab) -> Iterator[Row]:
+def faithfulness(experiments: Experiments) -> Iterator[Row]:
     for name in BUNDLED_MODELS:
-        result = _faithfulness(lab, name)
-        save_evaluation(_folder(name), "nsmc", _nsmc_entry(lab, name) | {"faithfulness": result})
+        result = _faithfulness(experiments, name)
+        save_evaluation(_folder(name), "nsmc", _nsmc_entry(experiments, name) | {"faithfulness": result})
         flips = {m: f"{percent(v['flip_rate'])} ({v['flip_ratio']:.1f}×)" for m, v in result["methods"].items()}
         default = result["default_method"]
         yield {"Model": f"`{name}`", "Default": default, "random": percent(result["random"]["flip_rate"]), **flips}
 
 
-def other_domains(lab: Lab) -> Iterator[Row]:
-    nsmc = lab.data("nsmc")
+def other_domains(experiments: Experiments) -> Iterator[Row]:
+    nsmc = experiments.data("nsmc")
     sets = {
-        "kote-polarity": kote_polarity(lab.data("kote/test.tsv")),
+        "kote-polarity": kote_polarity(experiments.data("kote/test.tsv")),
         "nsmc-joined": joined_reviews(load_examples(nsmc, "test"), REVIEWS_PER_TEXT, JOINED_ROWS, seed=0),
     }
     for name in BUNDLED_MODELS:
@@ -86,7 +88,9 @@ def other_domains(lab: Lab) -> Iterator[Row]:
         for key, entry in entries.items():
             save_evaluation(_folder(name), key, entry)
         yield {"Model": f"`{name}`", **{key: percent(entry["balanced_accuracy"]) for key, entry in entries.items()}}
-    svm = lab.remember("svm-other-domains", lambda: _svm_balanced_accuracies(load_examples(nsmc, "train"), sets))
+    svm = experiments.remember(
+        "svm-other-domains", lambda: _svm_balanced_accuracies(load_examples(nsmc, "train"), sets)
+    )
     yield {"Model": "character n-gram SVM", **{key: percent(accuracy) for key, accuracy in svm.items()}}
 
 
@@ -96,24 +100,24 @@ def _svm_balanced_accuracies(train: Examples, sets: dict[str, Examples]) -> Row:
     return {key: balanced_accuracy_score(sets[key].targets, part) for key, part in zip(sets, parts, strict=True)}
 
 
-def _fine_tuned(lab: Lab, name: str, train_file: str, test_file: str, column: str | None) -> Row:
-    train, test = lab.data(f"{name}/{train_file}"), lab.data(f"{name}/{test_file}")
+def _fine_tuned(experiments: Experiments, name: str, train_file: str, test_file: str, column: str | None) -> Row:
+    train, test = experiments.data(f"{name}/{train_file}"), experiments.data(f"{name}/{test_file}")
     options = LabelOptions(label_column=column)
     settings = ["init=ksent-elmo-bigru"] + [f"data.label_column={column}"] * bool(column)
-    model = lab.train(f"fine-tuned-{name}", "fine-tune", train, settings)
-    svm = lab.remember(
+    model = experiments.train(f"fine-tuned-{name}", "fine-tune", train, settings)
+    svm = experiments.remember(
         f"svm-{name}", lambda: score_svm(*(load_examples(path, "test", options) for path in (train, test)))
     )
     return {
         "Data": name,
         "Test rows": f"{svm['rows']:,}",
-        "`ksent-elmo-bigru`": percent(lab.score(model, test, options)["macro_f1"]),
+        "`ksent-elmo-bigru`": percent(experiments.score(model, test, options)["macro_f1"]),
         "SVM": percent(svm["macro_f1"]),
         "Budget": budget(model),
     }
 
 
-def fine_tuning(lab: Lab) -> Iterator[Row]:
+def fine_tuning(experiments: Experiments) -> Iterator[Row]:
     """Macro-F1 after fine-tuning with the defaults."""
-    yield _fine_tuned(lab, "hate-speech", "train.tsv", "dev.tsv", "hate")
-    yield _fine_tuned(lab, "kote", "val.tsv", "test.tsv", None)
+    yield _fine_tuned(experiments, "hate-speech", "train.tsv", "dev.tsv", "hate")
+    yield _fine_tuned(experiments, "kote", "val.tsv", "test.tsv", None)

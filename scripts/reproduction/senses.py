@@ -12,7 +12,7 @@ from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.recipe import Vectors
 from hf_ksent.vectors.training import vectors_for_tokens
-from reproduction.lab import Lab, Row, percent
+from reproduction.experiments import Experiments, Row, percent
 
 # Each sense has the same particles equally often, so that the particle gives nothing away.
 SENTENCES = {
@@ -97,9 +97,15 @@ def _layers(model: nn.Module, tokenizer: KsentTokenizer) -> list[np.ndarray]:
     return [layer[uses].numpy() for layer in bilm(bilm.embed(ids), mask)]
 
 
-def senses(lab: Lab) -> Iterator[Row]:
-    pretrained, bundled = (load_checkpoint(name, classifier_only=False) for name in (lab.bilm(), "ksent-elmo-bigru"))
-    yield {"Model": "word2vec", "Layer": "", **_separation(_word2vec(pretrained[1], load_texts(lab.data("nsmc"))))}
+def senses(experiments: Experiments) -> Iterator[Row]:
+    pretrained, bundled = (
+        load_checkpoint(name, classifier_only=False) for name in (experiments.bilm(), "ksent-elmo-bigru")
+    )
+    yield {
+        "Model": "word2vec",
+        "Layer": "",
+        **_separation(_word2vec(pretrained[1], load_texts(experiments.data("nsmc")))),
+    }
     for name, checkpoint in [("biLM", pretrained), ("The biLM in `ksent-elmo-bigru`", bundled)]:
         for depth, layer in enumerate(_layers(*checkpoint)):
             yield {"Model": name, "Layer": f"LSTM {depth}" if depth else "token", **_separation(layer)}

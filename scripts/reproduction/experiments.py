@@ -25,7 +25,7 @@ QUICK_BILM = ["data.raw=false", "data.validation=0.005", "model.hidden_size=128"
 
 
 @dataclass
-class Lab:
+class Experiments:
     data_folder: Path
     folder: Path
     full: bool
@@ -46,7 +46,7 @@ class Lab:
         return read_record(path)
 
     def train(self, name: str, recipe: str, data: str, settings: Sequence[str] = (), quick: Sequence[str] = ()) -> Path:
-        """`settings` define the run, and `quick` cuts it down unless the lab is `full`."""
+        """`settings` define the run, and `quick` cuts it down unless the experiments are `full`."""
         output = self.folder / name
         if not output.exists():
             overrides = [*settings, *([] if self.full else quick)]
