@@ -1,30 +1,25 @@
 """Metrics for the `evaluate` library. They are classes here because `evaluate.load` would download code."""
 
-import math
 import tempfile
 from typing import Any
 
 import datasets
 import evaluate
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import binomtest, pearsonr, rankdata
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, r2_score
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from hf_ksent.corpora.examples import Examples
 
-Z_95 = 1.959964
 CALIBRATION_BINS = 15
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 def wilson_interval(share: float, rows: int) -> list[float]:
     """The 95% interval of a share, which stays sensible near 0 and 1 and for few rows."""
-    weight = Z_95**2 / rows
-    centre = (share + weight / 2) / (1 + weight)
-    radius = Z_95 * math.sqrt((share * (1 - share) + weight / 4) / rows) / (1 + weight)
-    return [max(centre - radius, 0.0), min(centre + radius, 1.0)]
+    return list(map(float, binomtest(round(share * rows), rows).proportion_ci(method="wilson")))
 
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
@@ -127,7 +122,7 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
     """Pearson's, averaged over the columns. A constant column has none."""
     if not (np.ptp(first, axis=0).all() and np.ptp(second, axis=0).all()):
         return None
-    return float(np.mean([np.corrcoef(*pair)[0, 1] for pair in zip(first.T, second.T, strict=True)]))
+    return float(pearsonr(first, second).statistic.mean())
 
 
 class RegressionMetric(LocalMetric):

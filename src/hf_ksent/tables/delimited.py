@@ -126,7 +126,9 @@ def _numbered_rows(path: Path, dialect: Dialect) -> Iterator[tuple[int, list[str
                 yield number, row
                 number = (reader.line_num if dialect.quoted else number) + 1
         except csv.Error as error:
-            if "limit" in str(error) and reader.line_num == number:
+            with _lines(path) as again:
+                first_line = next(islice(again, number - 1, None), "")
+            if len(first_line) > MAX_CELL_CHARACTERS:
                 raise oversized_cell(f"Line {number:,} of {path}") from error
             raise QuotingError(
                 f'Line {number:,} of {path} opens a quote (") that does not close at the end of a cell. '

@@ -1,4 +1,8 @@
-"""Files of word vectors: word2vec's text and binary formats, fastText's .vec and GloVe, plain or gzipped."""
+"""Files of word vectors: word2vec's text and binary formats, fastText's .vec and GloVe, plain or gzipped.
+
+gensim writes them. Its reader would hold a whole file in memory, fail on GloVe's words with spaces and on UTF-16, and
+name no damaged line, so reading is done here.
+"""
 
 import gzip
 import io
@@ -13,7 +17,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from hf_ksent.core.errors import KsentError
+from hf_ksent.core.errors import KsentError, require
 from hf_ksent.core.files import staged
 from hf_ksent.tables.decoding import open_text
 
@@ -57,8 +61,8 @@ def _gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _open(path: Path, mode: str) -> Any:
-    return gzip.open(path, mode) if _gzipped(path) else path.open(mode)
+def _open(path: Path) -> Any:
+    return gzip.open(path) if _gzipped(path) else path.open("rb")
 
 
 def _named_binary(path: Path) -> bool:
@@ -139,7 +143,7 @@ def _binary_rows(path: Path, file: IO[bytes]) -> Iterator[Row]:
 
 
 def _rows(path: Path, wanted: Wanted) -> Iterator[Row]:
-    with _open(path, "rb") as file:
+    with _open(path) as file:
         sample = file.read(SAMPLE_BYTES)
         file.seek(0)
         if sample.startswith(FASTTEXT_MODEL):
@@ -185,9 +189,9 @@ def write_vectors(path: str | Path, vectors: WordVectors) -> None:
     for word in vectors.words:
         if not FIELD.fullmatch(word):
             raise KsentError(f"A vector file cannot hold the word {word!r}, as spaces part its fields. Leave it out.")
-    binary = _named_binary(path)
-    with staged(path) as draft, _open(draft, "wb") as file:
-        file.write(f"{len(vectors.words)} {vectors.matrix.shape[1]}\n".encode())
-        for word, vector in zip(vectors.words, vectors.matrix.astype("<f4"), strict=True):
-            values = vector.tobytes() if binary else " ".join(map(str, vector)).encode()
-            file.write(word.encode() + b" " + values + b"\n")
+    keyed = require("gensim.models", "vectors").KeyedVectors(vectors.matrix.shape[1])
+    keyed.add_vectors(vectors.words, vectors.matrix)
+    for rank, word in enumerate(vectors.words):
+        keyed.set_vecattr(word, "count", -rank)  # gensim writes the most frequent first
+    with staged(path) as draft:
+        keyed.save_word2vec_format(str(draft), binary=_named_binary(path))
