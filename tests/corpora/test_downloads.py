@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 from hf_ksent import KsentError
-from hf_ksent.corpora import nsmc
+from hf_ksent.corpora import bab2min, nsmc
 from hf_ksent.corpora.downloads import download
 from hf_ksent.corpora.sources import load_examples
 
@@ -68,3 +68,18 @@ def test_a_corrupt_imdb_download_is_not_cached(server, monkeypatch):
         examples = load_examples("imdb", "test")
         assert [examples.labels[target] for target in examples.targets] == ["negative", "positive"]
     assert server.requests == ["/datasets/stanfordnlp/imdb/resolve/main/plain_text/test-00000-of-00001.parquet"] * 2
+
+
+def test_bab2min_is_checked_by_its_blob_id_and_a_part_splits_as_the_whole_does(server, tmp_path, monkeypatch):
+    lines = [f'{1 + row % 2 * 4}\t"{row}번째\t리뷰\n' for row in range(400)]
+    server.body = "".join(lines).encode()
+    monkeypatch.setattr(bab2min, "FILES_URL", server.url)
+    with pytest.raises(KsentError, match=r"corrupt.*naver-shopping:FOLDER"):
+        load_examples("naver-shopping", "train")
+    blob_id = hashlib.sha1(f"blob {len(server.body)}\0".encode() + server.body).hexdigest()
+    monkeypatch.setitem(bab2min.SETS, "naver-shopping", ("naver_shopping.txt", blob_id, "rating"))
+    train, test = (set(load_examples("naver-shopping", split).texts) for split in ("train", "test"))
+    assert (len(train | test), len(train & test), 5 < len(test) < 30) == (400, 0, True)
+    (tmp_path / "naver_shopping.txt").write_text("".join(lines[::-3]), encoding="utf-8")
+    assert set(load_examples(f"naver-shopping:{tmp_path}", "test").texts) < test
+    assert set(load_examples(f"naver-shopping:{tmp_path}", "train").texts) < train

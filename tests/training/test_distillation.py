@@ -8,10 +8,11 @@ from transformers import BertConfig, BertForSequenceClassification
 import hf_ksent
 from hf_ksent import KsentError
 from hf_ksent.corpora.examples import Examples
+from hf_ksent.corpora.written_reviews import polar_reviews
 from hf_ksent.training.augmentation import splice_texts
-from hf_ksent.training.corpus import Corpus, add_other_domains, load_other_domains
-from hf_ksent.training.distillation import Teacher, distill, unlabelled_texts
-from hf_ksent.training.recipe import Distill
+from hf_ksent.training.corpus import Corpus, load_corpus
+from hf_ksent.training.distillation import Teacher, distill
+from hf_ksent.training.recipe import Distill, Recipe, Source
 
 LABELS = ["negative", "positive"]
 
@@ -46,12 +47,12 @@ def test_a_spliced_text_is_a_start_and_an_end_and_the_rare_class_gives_half_of_t
 
 def two_reviews():
     rows = Examples(["정말 최고예요", "너무 지루하다"], np.array([0, 1]), LABELS)  # against the teacher's answers
-    return Corpus(rows.texts, np.eye(2), rows, rows, rows.texts, {})
+    return Corpus(rows.texts, np.eye(2), rows, rows, rows.texts, {"train": 2}, {"train": Source(data="reviews.csv")})
 
 
 def test_labelled_rows_blend_with_the_softened_teacher_and_spliced_ones_follow_it_alone(trained_folder):
     corpus = two_reviews()
-    distill(corpus, Distill(teacher=str(trained_folder), weight=0.75, temperature=2, spliced=3), "reviews.csv")
+    distill(corpus, Distill(teacher=str(trained_folder), weight=0.75, temperature=2, spliced=3))
     softened = softmax(hf_ksent.load(trained_folder).logits(corpus.texts) / 2, axis=1)
     assert len(corpus.texts) == 8
     assert corpus.targets[:2] == pytest.approx(0.75 * softened[:2] + 0.25 * np.eye(2), abs=0.01)
@@ -59,11 +60,26 @@ def test_labelled_rows_blend_with_the_softened_teacher_and_spliced_ones_follow_i
 
 
 @pytest.mark.parametrize(("temperature", "chance"), [(None, 1), (1, 0.982), (2, 0.881)])
-def test_written_reviews_are_softened_like_the_teachers_scores(temperature, chance):
-    corpus = two_reviews()
-    add_other_domains(corpus, 1, temperature and Distill(teacher="any", temperature=temperature))
-    own_label = corpus.targets[2:][np.eye(2, dtype=bool)[load_other_domains().targets]]
-    assert own_label == pytest.approx(chance, abs=1e-3)
+def test_written_reviews_are_softened_like_the_teachers_scores(reviews_file, trained_folder, temperature, chance):
+    teaching = temperature and Distill(teacher=str(trained_folder), temperature=temperature)
+    corpus = load_corpus(Recipe(init="any", data={"other_domains": 1}, distill=teaching), str(reviews_file))
+    if teaching:
+        distill(corpus, teaching)
+    written = polar_reviews()
+    labels, first = dict(zip(written.texts, written.targets, strict=True)), corpus.counts["train"]
+    own_label = [row[labels[text]] for text, row in zip(corpus.texts[first:], corpus.targets[first:], strict=True)]
+    assert own_label == pytest.approx([chance] * corpus.counts["other_domains"], abs=1e-3)
+    assert len(own_label) > 5000
+
+
+def test_a_teacher_that_knows_neutral_teaches_negative_against_positive(tmp_path):
+    _, tokenizer = tiny_model("textcnn")
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    names = dict(enumerate(["positive", "neutral", "negative"]))
+    bert = BertForSequenceClassification(BertConfig(vocab_size=90, id2label=names, **sizes))
+    bert.classifier.bias.data = torch.tensor([3.0, 9.0, -3.0])
+    teacher = Teacher(str(save(tmp_path, bert, tokenizer)), LABELS)
+    assert teacher.logits(TEXTS[:1] * 2) == pytest.approx(np.array([[-3, 3]] * 2), abs=0.1)
 
 
 def test_other_labels_are_refused_naming_both_sets(trained_folder):
@@ -92,7 +108,11 @@ def test_scores_are_cached_and_rebuilt_when_stale_or_damaged(tmp_path, monkeypat
 
 
 def test_unlabelled_text_loses_the_validation_and_test_reviews(tmp_path):
+    rows = "".join(f"{row}\t{row}번째 글\t{row % 2}\n" for row in range(2, 22))
+    (tmp_path / "ratings_train.txt").write_text(f"id\tdocument\tlabel\n{rows}", encoding="utf-8")
     (tmp_path / "ratings_test.txt").write_text('id\tdocument\tlabel\n1\t이건 "명작" 이다\t1\n', encoding="utf-8")
+    validation = load_corpus(Recipe(init="any"), str(tmp_path)).validation.texts[0]
     source = tmp_path / "texts.csv"
-    source.write_text("text\n이건 명작  이다\n검증에 쓰는 글\n어디에도 없는 글\n", encoding="utf-8")
-    assert unlabelled_texts(str(source), [" 검증에  쓰는 글"], str(tmp_path)) == ["어디에도 없는 글"]
+    source.write_text(f"text\n이건 명작  이다\n {validation}\n어디에도 없는 글\n", encoding="utf-8")
+    corpus = load_corpus(Recipe(init="any", distill={"teacher": "any", "text": str(source)}), str(tmp_path))
+    assert corpus.texts[corpus.counts["train"] :] == ["어디에도 없는 글"]

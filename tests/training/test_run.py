@@ -94,7 +94,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path, monkeyp
     torch.testing.assert_close(weights(tmp_path / "model"), weights(tmp_path / "whole"), rtol=0, atol=0)
 
 
-def test_degrees_leave_a_model_of_two_classes(train, tmp_path):
+def test_the_rating_task_leaves_a_model_of_two_classes(train, tmp_path):
     assert train("textcnn", "training.degrees=true", "augment.joined=0.5").code == 0
     assert weights(tmp_path / "model")["classifier.bias"].shape == (2,)
     assert hf_ksent.load(tmp_path / "model").logits(["정말 최고예요", "너무 지루하다"]).argmax(axis=1).tolist() == [
@@ -103,11 +103,12 @@ def test_degrees_leave_a_model_of_two_classes(train, tmp_path):
     ]
 
 
-def test_degrees_leave_other_data_alone(train, tmp_path):
+def test_the_rating_task_says_that_it_leaves_unordered_classes_alone(train, tmp_path):
     three = tmp_path / "three.csv"
     pd.DataFrame({"text": TEXTS[:60], "label": list("abc") * 20}).to_csv(three, index=False)
     for output in ("true", "false"):
-        train("textcnn", f"training.degrees={output}", "training.max_steps=2", data=three, output=output)
+        result = train("textcnn", f"training.degrees={output}", "training.max_steps=2", data=three, output=output)
+        assert ("training.rating_task is not used" in result.err) == (output == "true")
     torch.testing.assert_close(weights(tmp_path / "true"), weights(tmp_path / "false"), rtol=0, atol=0)
 
 
@@ -151,7 +152,7 @@ def test_keep_start_refuses_to_average_with_a_new_head(train, tmp_path, trained_
     pd.DataFrame({"text": ["늦게 왔다", "너무 비싸다"] * 20, "label": ["배송", "가격"] * 20}).to_csv(data, index=False)
     result = train(None, "--init", trained_folder, "training.keep_start=0.5", data=data)
     assert result.code == 1
-    assert "Set training.keep_start=0" in result.err
+    assert "Set training.average_with_init=0" in result.err
 
 
 def test_an_init_that_names_a_recipe_is_trained_first_on_the_same_split(train, tmp_path):

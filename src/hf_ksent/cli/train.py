@@ -19,10 +19,12 @@ def _print_scores(record: dict[str, Any]) -> None:
     for key, name in SCORE_NAMES.items():
         if key in scores:
             print(f"  {name:<22}" + "  ".join(f"{metric} {value:.4f}" for metric, value in scores[key].items()))
+    for name, metrics in record.get("by_source", {}).items():
+        figures = "  ".join(f"{metric} {value:.4f}" for metric, value in metrics.items() if metric != "rows")
+        print(f"    {printable(name):<20}{figures}  ({metrics['rows']:,} rows)")
 
 
 def train(
-    data: options.Data,
     output: Annotated[Path, typer.Option(help="The folder for the model.")],
     arguments: Annotated[
         list[str] | None,
@@ -30,6 +32,9 @@ def train(
             metavar="[RECIPE] [KEY=VALUE]...",
             help="A built-in recipe or a YAML file, then changes to it, such as training.epochs=2.",
         ),
+    ] = None,
+    data: Annotated[
+        str | None, typer.Option(help="nsmc, imdb, a table file, a folder or a Hub id. A recipe may list more sources.")
     ] = None,
     init: Annotated[
         str | None, typer.Option(help="A model to fine-tune: a bundled name, a folder or a Hub id.")

@@ -9,6 +9,12 @@ SINGLE_LABEL: ProblemType = "single_label_classification"
 MULTI_LABEL: ProblemType = "multi_label_classification"
 REGRESSION: ProblemType = "regression"
 POLARITY = ["negative", "positive"]
+SENTIMENTS = ["negative", "neutral", "positive"]
+OVERALL = "overall"
+ASPECTS = [
+    *("price", "delivery", "quality", "design", "size", "usability", "taste", "service", "cleanliness", "location"),
+    *("facilities", "stability", "ads", OVERALL),
+]
 
 _SPELLINGS = {
     "negative": ("negative", "neg", "부정", "부정적"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -12,6 +13,7 @@ from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 
 TIMEOUT_SECONDS = 60
+REMEDY = "Try again, or pass a folder that holds the files with `data`."
 
 
 def _sha256(path: Path) -> str:
@@ -19,11 +21,12 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def download(url: str, target: Path, sha256: str | None = None) -> Path:
+def download(
+    url: str, target: Path, checksum: str | None = None, digest: Callable[[Path], str] = _sha256, remedy: str = REMEDY
+) -> Path:
     """Return `target`, fetching it if it is missing or fails the checksum. A bad download leaves nothing behind."""
-    if target.is_file() and sha256 in (None, _sha256(target)):
+    if target.is_file() and checksum in (None, digest(target)):
         return target
-    remedy = "Try again, or pass a folder that holds the files with `data`."
     with staged(target) as draft:
         try:
             with urlopen(url, timeout=TIMEOUT_SECONDS) as response, draft.open("wb") as file:
@@ -33,6 +36,6 @@ def download(url: str, target: Path, sha256: str | None = None) -> Path:
                     raise HTTPException("the connection closed early")
         except (OSError, HTTPException) as error:
             raise KsentError(f"Could not download {url} ({error}). {remedy}") from error
-        if sha256 not in (None, _sha256(draft)):
-            raise KsentError(f"The download of {url} is corrupt: its SHA-256 is not {sha256}. {remedy}")
+        if checksum not in (None, digest(draft)):
+            raise KsentError(f"The download of {url} is corrupt: its checksum is not {checksum}. {remedy}")
     return target

@@ -1,5 +1,7 @@
 """Labelled texts, as every loader returns them."""
 
+import hashlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -7,6 +9,17 @@ from typing import Self
 import numpy as np
 
 from hf_ksent.core.labels import SINGLE_LABEL, ProblemType
+
+
+def wording(text: str) -> str:
+    """The same for two copies of a text that were spaced, quoted or composed differently."""
+    return " ".join(unicodedata.normalize("NFC", text).replace('"', "").split())
+
+
+def hashed_share(text: str, salt: str) -> float:
+    """A number from 0 to 1 that depends on the text's wording alone, whatever else its file holds."""
+    digest = hashlib.sha256(f"{salt}\0{wording(text)}".encode(errors="surrogatepass")).digest()
+    return int.from_bytes(digest[:8]) / 2**64
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,22 @@ class Examples:
             targets=self.targets[np.asarray(rows, dtype=int)],
             ids=self.ids and [self.ids[row] for row in rows],
         )
+
+    def beside(self, other: Self) -> Self:
+        """These rows, with the sorted labels of both sets where the two differ."""
+        if self.labels == other.labels:
+            return self
+        labels = sorted({*self.labels, *other.labels})
+        places = np.array([labels.index(label) for label in self.labels])
+        targets = (
+            places[self.targets] if self.problem_type == SINGLE_LABEL else self.targets @ np.eye(len(labels))[places]
+        )
+        return replace(self, targets=targets, labels=labels)
+
+    def split_by_hash(self, share: float, seed: int) -> tuple[Self, Self]:
+        """Training and validation rows. A row stays on its side when others are added, and so do all its copies."""
+        held_out = np.array([hashed_share(key, f"validation {seed}") < share for key in self.ids or self.texts], bool)
+        return self.take(np.flatnonzero(~held_out)), self.take(np.flatnonzero(held_out))
 
     def split(self, share: float, seed: int) -> tuple[Self, Self]:
         """Training and validation rows, shuffled. Each class gives its share, and keeps a row to train on."""

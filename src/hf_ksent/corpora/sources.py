@@ -12,9 +12,11 @@ import pandas as pd
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, SINGLE_LABEL
+from hf_ksent.corpora.bab2min import is_bab2min, read_bab2min
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.nsmc import is_nsmc, load_nsmc
 from hf_ksent.corpora.remote import choose_split, read_hub, read_imdb
+from hf_ksent.corpora.written_reviews import WRITTEN_SETS
 from hf_ksent.tables.cells import cell_text, fold, is_blank
 from hf_ksent.tables.columns import find_label_column, find_text_column, is_rating_name, is_unnamed
 from hf_ksent.tables.labels import LabelOptions, Labels, polarity_names, read_labels
@@ -50,9 +52,14 @@ def _read(source: str, split: str, options: LabelOptions) -> tuple[pd.DataFrame,
         return pd.concat(frames, ignore_index=True), {}
     if source.lower() == "imdb":
         return read_imdb(split), {}
+    if is_bab2min(source):
+        return read_bab2min(source, split), {}
     if _is_hub_id(source):
         return read_hub(source, split)
-    raise KsentError(f"There is no file or folder {source}. Pass nsmc, imdb, a table file or a Hub id (org/name).")
+    raise KsentError(
+        f"There is no file or folder {source}. "
+        "Pass nsmc, imdb, naver-shopping, steam, a table file or a Hub id (org/name)."
+    )
 
 
 def _declared_labels(cells: list[Any], names: list[str]) -> Labels:
@@ -101,6 +108,8 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     options = options or LabelOptions()
     if is_nsmc(source):
         return _load_official_nsmc(source, split)
+    if source in WRITTEN_SETS:
+        return WRITTEN_SETS[source]()
     if options == LabelOptions() and (own_split := _nsmc_split_of(Path(source))):
         return _load_official_nsmc(str(Path(source).parent), own_split)
     frame, classes = _read(source, split, options)
@@ -133,14 +142,17 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     return replace(examples, notes=notes + _conflicts(examples))
 
 
-def load_texts(source: str, options: LabelOptions | None = None) -> list[str]:
-    """The non-blank texts of a file, or of a data set's training split, labelled or not."""
+def load_texts(source: str, options: LabelOptions | None = None, split: str = "train") -> list[str]:
+    """The non-blank texts of a file, or of a data set's split, labelled or not."""
     options = options or LabelOptions()
     if is_nsmc(source):
-        return [text for text in load_nsmc(source, "train").texts if text.strip()]
-    frame, _ = _read(source, "train", options)
+        return [text for text in load_nsmc(source, split).texts if text.strip()]
+    if source in WRITTEN_SETS:
+        return WRITTEN_SETS[source]().texts
+    frame, _ = _read(source, split, options)
     column = find_text_column(frame, options.text_column)
-    logger.info(f"Text column: '{column}'.")
+    if split == "train":
+        logger.info(f"Text column: '{column}'.")
     if not (texts := [cell_text(cell) for cell in frame[column] if not is_blank(cell)]):
         raise KsentError(f"The column '{column}' of {source} holds no texts. Name another with `text_column`.")
     return texts

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 
 @torch.no_grad()
-def worst_push(embeddings: Tensor, slopes: Tensor, mask: Tensor, size: float) -> Tensor:
+def adversarial_step(embeddings: Tensor, slopes: Tensor, mask: Tensor, size: float) -> Tensor:
     """The step (batch, tokens, embedding) that raises each text's loss most, given the loss's `slopes`.
 
     Its length over the whole text is `size` times a typical token's. Each feature counts in units of its own spread,

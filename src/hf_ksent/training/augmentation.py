@@ -59,10 +59,13 @@ def splice_texts(texts: list[str], targets: np.ndarray, count: int, seed: int) -
     return [splice(words(), words()) for _ in range(count)]
 
 
-def join_rows(texts: list[str], targets: np.ndarray, count: int, seed: int) -> tuple[list[str], np.ndarray]:
+def join_rows(
+    texts: list[str], targets: np.ndarray, count: int, seed: int, neutral: int | None = None
+) -> tuple[list[str], np.ndarray]:
     """`count` long texts made of several rows each, with targets that weigh the evidence of all their parts.
 
-    A network that has only seen one-line reviews answers a long one by its single strongest phrase.
+    A network that has only seen one-line reviews answers a long one by its single strongest phrase. Parts of the
+    class `neutral` count only where there are no others.
     """
     generator = random.Random(seed)
     classes, members = targets.argmax(axis=1), _rows_by_class(targets)
@@ -75,5 +78,6 @@ def join_rows(texts: list[str], targets: np.ndarray, count: int, seed: int) -> t
             for _ in range(generator.randint(*JOINED_PARTS))
         ]
         joined.append(" ".join(texts[part] for part in parts))
-        logits[index] = evidence[parts].sum(axis=0) / np.sqrt(len(parts))
+        counted = [part for part in parts if classes[part] != neutral] or parts
+        logits[index] = evidence[counted].sum(axis=0) / np.sqrt(len(counted))
     return joined, softmax(logits, axis=1)

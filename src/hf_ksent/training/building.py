@@ -2,13 +2,14 @@
 
 import logging
 from dataclasses import fields
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import torch
-from huggingface_hub.errors import StrictDataclassError
+from huggingface_hub.errors import StrictDataclassError, StrictDataclassFieldValidationError
 from transformers import PreTrainedConfig
 
 from hf_ksent.core.errors import KsentError, require, suggest
+from hf_ksent.core.labels import SENTIMENTS
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.modeling.base import KsentConfig, KsentPreTrainedModel
 from hf_ksent.modeling.bilm import BiLM, BiLMConfig, BiLMForPreTraining
@@ -17,12 +18,22 @@ from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.tokenization.vocabularies import CHARACTER_KINDS, train_tokenizer
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.corpus import Corpus
+from hf_ksent.training.growing import grow_vocabulary
 from hf_ksent.training.recipe import Recipe, merge
 
 logger = logging.getLogger(__name__)
 
 Start = tuple[KsentPreTrainedModel, KsentTokenizer]
 SET_BY_TRAINING = {"format_version", "vocab_size", "pad_token_id"}
+TYPE_NAMES = {
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    str: "a word",
+    dict: "keys with values",
+    type(None): "null",
+    **dict.fromkeys((list, tuple), "a list of numbers, such as [128]"),
+}
 
 
 def _classes(architecture: str | None) -> tuple[type[KsentConfig], type[KsentPreTrainedModel]]:
@@ -43,6 +54,23 @@ def _settings(config: KsentConfig) -> dict[str, Any]:
     return {key: getattr(config, key) for key in _own_keys(type(config))}
 
 
+def _described(kind: Any) -> list[str]:
+    """The values of a config field's type, in a recipe's words."""
+    if get_origin(kind) is Literal:
+        return [repr(choice) for choice in get_args(kind)]
+    if plain := TYPE_NAMES.get(get_origin(kind) or kind):
+        return [plain]
+    return list(dict.fromkeys(name for member in get_args(kind) for name in _described(member)))
+
+
+def _check_type(config_class: type[KsentConfig], section: str, key: str, value: Any) -> None:
+    try:
+        setattr(config_class(), key, value)
+    except StrictDataclassFieldValidationError as error:
+        wanted = " or ".join(_described(next(field.type for field in fields(config_class) if field.name == key)))
+        raise KsentError(f"In the recipe, at {section}.{key}: give {wanted}, not {value!r}.") from error
+
+
 def _config(config_class: type[KsentConfig], settings: dict[str, Any], **from_data: Any) -> KsentConfig:
     """transformers accepts a misspelt key in silence, so check them here."""
     bilm = settings.get("bilm")
@@ -53,6 +81,7 @@ def _config(config_class: type[KsentConfig], settings: dict[str, Any], **from_da
                 raise KsentError(
                     f"In the recipe, at {section}: there is no key '{key}'. {suggest(key, _own_keys(owner))}"
                 )
+            _check_type(owner, section, key, keys[key])
     try:
         return config_class(**settings, **from_data)
     except StrictDataclassError as error:
@@ -115,7 +144,7 @@ def _new(recipe: Recipe, corpus: Corpus, bilm_folder: str | None) -> Start:
         settings = {**settings, "bilm": _settings(bilm_config) | (settings.get("bilm") or {})}
     else:
         require_splitter(recipe.tokenizer.kind)
-        tokenizer = train_tokenizer(corpus.all_texts, **recipe.tokenizer.model_dump())
+        tokenizer = train_tokenizer(corpus.all_texts, **recipe.tokenizer.model_dump(exclude={"new_tokens"}))
     head = {} if recipe.is_language_model else _head(corpus.validation)
     config = _config(config_class, settings, vocab_size=len(tokenizer), **head)
     _check_tokenizer(config, tokenizer.kind)
@@ -132,6 +161,16 @@ def _copy_weights(source: torch.nn.Module, target: torch.nn.Module) -> None:
         raise KsentError(
             "The recipe's model keys change the shape of the pretrained weights. Remove them, or train from scratch."
         ) from error
+
+
+@torch.no_grad()
+def _keep_polarity(source: KsentPreTrainedModel, model: KsentPreTrainedModel) -> None:
+    """Where only neutral comes or goes, the head keeps its other two outputs. Neutral starts half way between them."""
+    known = source.config.label2id
+    for name, parameter in model.classifier.named_parameters():
+        old = source.classifier.get_parameter(name)
+        for label, row in model.config.label2id.items():
+            parameter[row] = old[known[label]] if label in known else old.mean(dim=0)
 
 
 def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
@@ -153,12 +192,16 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
     if old.label2id and old.label2id.keys() == head["label2id"].keys():
         order = [old.label2id[label] for label in corpus.validation.labels]
         model.classifier.load_state_dict({key: value[order] for key, value in source.classifier.state_dict().items()})
-    elif recipe.training.keep_start:
+    elif recipe.training.average_with_init:
         raise KsentError(
-            f"The labels differ from those of {name}, so its head is of no use. Set training.keep_start=0."
+            f"The labels differ from those of {name}, so its head is of no use. Set training.average_with_init=0."
         )
+    elif old.label2id and {*old.label2id, *head["label2id"]} == set(SENTIMENTS):
+        _keep_polarity(source, model)
     else:
         logger.info(f"The labels differ from those of {name}, so the model gets a new head.")
+    if recipe.tokenizer.new_tokens:
+        tokenizer = grow_vocabulary(model, tokenizer, corpus, recipe.tokenizer)
     return model, tokenizer
 
 

@@ -1,107 +1,189 @@
-"""The texts and targets that a recipe trains on."""
+"""The texts and targets that a recipe trains on, mixed from its sources."""
 
+import hashlib
 import logging
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import POLARITY, SINGLE_LABEL
-from hf_ksent.corpora.examples import Examples
-from hf_ksent.corpora.nsmc import RatedReview, is_nsmc, load_raw_reviews
-from hf_ksent.corpora.sources import load_examples, load_texts
-from hf_ksent.training.recipe import Distill, Recipe
+from hf_ksent.core.labels import POLARITY, SENTIMENTS, SINGLE_LABEL, ProblemType
+from hf_ksent.corpora.examples import Examples, wording
+from hf_ksent.corpora.nsmc import is_nsmc
+from hf_ksent.corpora.sources import load_texts
+from hf_ksent.training.recipe import Recipe, Source
+from hf_ksent.training.sources import (
+    MAIN,
+    Loaded,
+    blaming,
+    load_source,
+    rating_targets,
+    sample_per_rating,
+    texts_for_testing,
+    unlabelled,
+)
 
 logger = logging.getLogger(__name__)
-
-# The chance of "positive" for each rating. NSMC calls 1-4 negative and 9-10 positive; between them is a ramp.
-RATING_TARGETS = dict(zip(range(1, 11), [0, 0, 0, 0, 0.2, 0.4, 0.65, 0.85, 1, 1], strict=True))
-OTHER_DOMAINS = Path(__file__).parents[1] / "corpora" / "written" / "polar"
-WRITTEN_LOG_ODDS = 4.0  # 98%: about what a teacher gives a plain review
 
 
 @dataclass
 class Corpus:
     texts: list[str]
     targets: np.ndarray  # (rows, labels): probabilities, or values for regression; no columns for a language model
-    train: Examples  # the labelled rows that `texts` starts with
-    validation: Examples
-    all_texts: list[str]  # for the vocabulary and the vectors: `texts`, and the reviews of raw/ that were not sampled
-    counts: dict[str, int]  # rows by origin, for training.json
+    train: Examples  # the labelled rows, each once and with its likeliest label: for baselines
+    validation: Examples  # its `ids` name each row's source
+    all_texts: list[str]  # for the vocabulary and the vectors: each text once, with those that were not sampled
+    counts: dict[str, int]  # rows by origin, repeats included, in the order of `texts`
+    sources: dict[str, Source] = field(default_factory=dict)  # of each origin that has one
+    distinct: dict[str, int] = field(default_factory=dict)  # rows by origin, without repeats
 
     def add(self, origin: str, texts: list[str], targets: np.ndarray) -> None:
         self.texts = self.texts + texts
         self.targets = np.concatenate([self.targets, targets.astype(np.float32)])
         self.counts[origin] = len(texts)
 
+    def add_weighted(self, origin: str, source: Source, texts: list[str], targets: np.ndarray) -> None:
+        """Each row `source.weight` times. A seeded sample makes up a fraction."""
+        repeats, extra = divmod(round(source.weight * len(texts)), max(len(texts), 1))
+        rows = [*range(len(texts))] * repeats + np.random.default_rng(0).permutation(len(texts))[:extra].tolist()
+        self.add(origin, [texts[row] for row in rows], targets[rows])
+        self.sources[origin], self.distinct[origin] = source, len(set(rows))
 
-def _polarity(chances: list[float] | np.ndarray) -> np.ndarray:
-    return np.stack([1 - np.asarray(chances), np.asarray(chances)], axis=1)
+    def digest(self) -> str:
+        """Changes with any text or label, so that a resumed run can tell that its data is the same."""
+        texts = "\0".join([*self.texts, *self.validation.texts, *self.validation.labels])
+        numbers = self.targets.tobytes() + self.validation.targets.tobytes()
+        return hashlib.sha256(texts.encode(errors="surrogatepass") + numbers).hexdigest()
 
 
-def _labelled(recipe: Recipe, source: str) -> Examples:
-    if recipe.is_language_model and not is_nsmc(source):
-        texts = load_texts(source, recipe.data.label_options())
-        return Examples(texts, np.zeros(len(texts), dtype=int), ["text"])
-    # NSMC keeps its labels even for a language model, so that the split is the classifiers' split.
-    examples = load_examples(source, "train", recipe.data.label_options())
-    for note in examples.notes:
-        logger.info(note)
-    if examples.problem_type == SINGLE_LABEL and len(present := np.unique(examples.targets)) == 1:
+def _sources(recipe: Recipe, data: str | None) -> dict[str, Source]:
+    """Every source by name. `data`, `distill.text` and `data.other_domains` are short ways to write one."""
+    named: dict[str, Any] = {}
+    if data:
+        named[MAIN] = Source(data=data, **recipe.data.model_dump(exclude={"other_domains"}))
+    elif recipe.data.raw or not any(recipe.sources.values()):
+        raise KsentError(f"The recipe {recipe.name} needs `data`: nsmc, a table file, a folder or a Hub id.")
+    if recipe.distill and recipe.distill.text:
+        named["unlabelled"] = Source(data=recipe.distill.text, unlabelled=True)
+    if repeats := 0 if recipe.is_language_model else recipe.data.other_domains:
+        named["other_domains"] = Source(data="written-polar", weight=repeats, validation=0, teacher_weight=0)
+    return {name: source for name, source in (named | recipe.sources).items() if source and source.weight}
+
+
+def _task(recipe: Recipe, labelled: list[Loaded]) -> tuple[list[str], ProblemType]:
+    """The model's labels are `classes`, or else those of the first source, with neutral if another source has it."""
+    if not labelled:
+        raise KsentError("Every source is unlabelled, so nothing can check the run. Add one with labels.")
+    found = {}
+    for source in labelled:
+        with blaming(source.name):
+            found[source.name] = list(dict.fromkeys(to for shares in source.meanings().values() for to in shares))
+    first, everything = labelled[0], {label for labels in found.values() for label in labels}
+    polar = next((labels for labels in (POLARITY, SENTIMENTS) if set(labels) == everything), None)
+    labels = recipe.classes or (polar if len(labelled) > 1 or first.options.mapping else None) or found[first.name]
+    for source in labelled:
+        remedy = "Pass data.other_domains=0." if source.name == "other_domains" else "Give it a mapping."
+        with blaming(source.name):
+            if source.train.problem_type != first.train.problem_type:
+                raise KsentError(f"it is for {source.train.problem_type}, unlike '{first.name}'. {remedy}")
+            if strange := [label for label in found[source.name] if label not in labels]:
+                raise KsentError(f"the label '{strange[0]}' is not one of the model's, {labels}. {remedy}")
+    return labels, first.train.problem_type
+
+
+def _without(source: Loaded, held_out: set[str]) -> Loaded:
+    texts = source.train.texts
+    rows = [row for row, text in enumerate(texts) if text.strip() and wording(text) not in held_out]
+    raw = [review for review in source.raw if not held_out or wording(review.text) not in held_out]
+    return replace(source, train=source.train.take(rows), raw=raw)
+
+
+def _drop_held_out(sources: list[Loaded]) -> list[Loaded]:
+    """No source trains on a text that any of them validates or tests on."""
+    held_out = {wording(text) for source in sources for text in source.validation.texts}
+    if len(sources) > 1 or sources[0].name != MAIN:
+        held_out.update(wording(text) for source in sources for text in texts_for_testing(source.options))
+    elif is_nsmc(sources[0].options.data):
+        held_out = set()  # alone, its official split stays as everyone publishes on it
+    kept = []
+    for source in sources:
+        cleaned = _without(source, held_out)
+        if source.name == MAIN and len(np.unique(cleaned.train.targets)) < len(np.unique(source.train.targets)):
+            logger.info("Some label has no text that is not in validation too, so the validation scores are too high.")
+            cleaned = _without(source, set())
+        elif dropped := sum(bool(text.strip()) for text in source.train.texts) - len(cleaned.train):
+            logger.info(f"{source.name}: left out {dropped:,} row(s) whose text is in a validation or test split.")
+        kept.append(replace(cleaned, train=cleaned.train.take(range(len(cleaned.train))[: source.options.max_rows])))
+    return kept
+
+
+def _mapped(source: Loaded, examples: Examples, labels: list[str]) -> tuple[list[str], np.ndarray]:
+    """The texts that the mapping keeps, and their targets (rows, labels)."""
+    if source.options.unlabelled:
+        return examples.texts, np.zeros((len(examples), len(labels)))
+    targets = source.targets(examples, labels)
+    rows = np.flatnonzero(targets.any(axis=1) | (examples.problem_type != SINGLE_LABEL))
+    return [examples.texts[row] for row in rows], targets[rows]
+
+
+def _joined(parts: dict[str, tuple[list[str], np.ndarray]], labels: list[str], problem_type: ProblemType) -> Examples:
+    targets = np.concatenate([targets for _, targets in parts.values()])
+    return Examples(
+        [text for texts, _ in parts.values() for text in texts],
+        targets.argmax(axis=1) if problem_type == SINGLE_LABEL else targets.astype(np.float32),
+        labels,
+        problem_type,
+        ids=[name for name, (texts, _) in parts.items() for _ in texts],
+    )
+
+
+def _check_rows(train: Examples, validation: Examples, origin: str) -> None:
+    present = np.unique(np.concatenate([train.targets, validation.targets]))
+    if train.problem_type == SINGLE_LABEL and len(present) == 1:
         raise KsentError(
-            f"Every row of {source} has the label '{examples.labels[present[0]]}'. "
+            f"Every row of {origin} has the label '{train.labels[present[0]]}'. "
             "Add rows of another class, or name another column with `label_column`."
         )
-    return examples
-
-
-def _sample_per_rating(reviews: list[RatedReview], limit: int | None) -> list[RatedReview]:
-    """At most `limit` of each rating, since raw/ is mostly praise."""
-    shuffled = [reviews[row] for row in np.random.default_rng(0).permutation(len(reviews))]
-    return [review for rating in RATING_TARGETS for review in [r for r in shuffled if r.rating == rating][:limit]]
-
-
-def load_other_domains() -> Examples:
-    """Our own model-written, model-labelled reviews of things other than films."""
-    rows = [
-        line.split("\t")
-        for path in sorted(OTHER_DOMAINS.glob("*.tsv"))
-        for line in path.read_text(encoding="utf-8").splitlines()
-    ]
-    return Examples([text for _, text in rows], np.array([int(label) for label, _ in rows]), POLARITY)
-
-
-def load_corpus(recipe: Recipe, source: str) -> Corpus:
-    options = recipe.data
-    train, validation = _labelled(recipe, source).split(options.validation, options.split_seed)
     if not len(validation):
-        raise KsentError(f"{source} has {len(train)} usable rows, too few to keep any for validation. Add more rows.")
-    if options.raw and not is_nsmc(source):
-        raise KsentError(f"data.raw adds NSMC's raw reviews, but {source} is not NSMC. Pass data.raw=false.")
-    raw = load_raw_reviews(source, train, validation) if options.raw else []
+        raise KsentError(f"{origin} has {len(train)} usable rows, too few to keep any for validation. Add more rows.")
 
-    train = train.take([row for row, text in enumerate(train.texts) if text.strip()][: options.max_rows])
-    targets = np.eye(len(train.labels))[train.targets] if train.problem_type == SINGLE_LABEL else train.targets
-    all_texts = train.texts + [review.text for review in raw]
-    corpus = Corpus(train.texts, targets.astype(np.float32), train, validation, all_texts, {"train": len(train)})
-    if raw:
-        sample = _sample_per_rating(raw, options.raw_per_rating)
-        corpus.add("raw", [r.text for r in sample], _polarity([RATING_TARGETS[r.rating] for r in sample]))
+
+def text_corpus(recipe: Recipe, texts: list[str]) -> Corpus:
+    """For a language model, which reads no labels."""
+    train, validation = unlabelled(texts).split(recipe.data.validation, recipe.data.split_seed)
+    if not len(validation):
+        raise KsentError(f"There are {len(train)} usable texts, too few to keep any for validation. Add more rows.")
+    texts = train.texts[: recipe.data.max_rows]
+    return Corpus(texts, np.zeros((len(texts), 0), np.float32), train, validation, texts, {MAIN: len(texts)})
+
+
+def load_corpus(recipe: Recipe, data: str | None) -> Corpus:
+    named = _sources(recipe, data)
+    # NSMC keeps its labels even for a language model, so that its split is the classifiers' split.
+    if recipe.is_language_model and data and not (is_nsmc(data) or recipe.sources or recipe.data.raw):
+        return text_corpus(recipe, load_texts(data, recipe.data.label_options()))
+    sources = []
+    for name, options in named.items():
+        with blaming(name):
+            sources.append(load_source(name, options))
+    labels, problem_type = _task(recipe, [source for source in sources if not source.options.unlabelled])
+    sources = _drop_held_out(sources)
+    rows = {source.name: _mapped(source, source.train, labels) for source in sources}
+    train = _joined({name: rows[name] for name in rows if not named[name].unlabelled}, labels, problem_type)
+    validation = _joined({each.name: _mapped(each, each.validation, labels) for each in sources}, labels, problem_type)
+    _check_rows(train, validation, data or f"the recipe {recipe.name}")
+
+    corpus = Corpus([], np.zeros((0, len(labels)), np.float32), train, validation, [], {})
+    for source in sources:
+        name, options = source.name, source.options
+        if not rows[name][0]:
+            raise KsentError(f"The source '{name}' has no row left to train on. Check its data and its mapping.")
+        corpus.add_weighted(name, options, *rows[name])
+        corpus.all_texts += rows[name][0] + [review.text for review in source.raw]
+        if sample := sample_per_rating(source.raw, options.raw_per_rating):
+            targets = rating_targets([review.rating for review in sample], labels)
+            corpus.add_weighted("raw" if name == MAIN else f"{name}/raw", options, [r.text for r in sample], targets)
     if recipe.is_language_model:
         corpus.targets = corpus.targets[:, :0]
     return corpus
-
-
-def add_other_domains(corpus: Corpus, repeats: int, distill: Distill | None) -> None:
-    if corpus.validation.labels != POLARITY:
-        raise KsentError(
-            f"data.other_domains adds reviews labelled {POLARITY}, but the data has {corpus.validation.labels}. "
-            "Pass data.other_domains=0."
-        )
-    written = load_other_domains()
-    chances = written.targets
-    if distill:  # beside a teacher's scores, certain labels would make the student far too sure of such text
-        chances = expit(np.where(written.targets, WRITTEN_LOG_ODDS, -WRITTEN_LOG_ODDS) / distill.temperature)
-    corpus.add("other_domains", written.texts * repeats, _polarity(np.tile(chances, repeats)))

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-import unicodedata
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +16,6 @@ from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.core.caching import cached_arrays
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, SINGLE_LABEL
-from hf_ksent.corpora.nsmc import is_nsmc, load_nsmc
-from hf_ksent.corpora.sources import load_texts
 from hf_ksent.modeling.bilm import BiLM
 from hf_ksent.tokenization.vocabularies import ENCODING_CHUNK
 from hf_ksent.training.augmentation import splice_texts
@@ -29,11 +27,15 @@ from hf_ksent.vectors.files import WordVectors
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
 TOKENS_PER_BATCH = 4096
+LABEL_LOG_ODDS = 4.0  # 98%: about what a teacher gives a plain review
 SPLICING_SEED = 0  # not the recipe's, so that every student of a teacher shares its cached scores
 
 
 class Teacher:
-    """Any transformers classifier, ours among them, with its outputs in the order of the student's labels."""
+    """Any transformers classifier, ours among them, with its outputs in the order of the student's labels.
+
+    It may have more labels than the student: one that knows neutral can teach negative against positive.
+    """
 
     def __init__(self, name: str, labels: list[str]) -> None:
         source = pretrained_path(name) if name in BUNDLED_MODELS else name
@@ -51,7 +53,7 @@ class Teacher:
             raise KsentError(f"The teacher '{name}' has no trained classification head. Fine-tune it first.")
         require_splitter(getattr(self.tokenizer, "kind", None))
         own = {str(label).casefold(): index for index, label in self.model.config.id2label.items()}
-        if own.keys() != {label.casefold() for label in labels}:
+        if not own.keys() >= {label.casefold() for label in labels}:
             raise KsentError(
                 f"The teacher '{name}' has the labels {list(self.model.config.id2label.values())} and the data has "
                 f"{labels}. Use a teacher with the same labels, or rename them in its config.json."
@@ -83,9 +85,11 @@ class Teacher:
         return WordVectors(tokens, vectors[0].cpu().numpy())
 
     def logits(self, texts: list[str]) -> np.ndarray:
-        chunks = [texts[start : start + TEXTS_PER_FILE] for start in range(0, len(texts), TEXTS_PER_FILE)]
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}  # a repeat is scored once
+        distinct = list(places)
+        chunks = [distinct[start : start + TEXTS_PER_FILE] for start in range(0, len(distinct), TEXTS_PER_FILE)]
         scored = [self._cached(chunk) for chunk in tqdm(chunks, desc="Teacher", disable=None)]
-        return np.concatenate(scored)[:, self.columns]
+        return np.concatenate(scored)[[places[text] for text in texts]][:, self.columns]
 
     def _cached(self, texts: list[str]) -> np.ndarray:
         key = self.fingerprint + json.dumps(texts).encode()
@@ -103,7 +107,7 @@ class Teacher:
     def _score(self, texts: list[str]) -> np.ndarray:
         encoded = self._encode(texts)
         lengths = np.array([len(ids) for ids in encoded["input_ids"]])
-        logits = np.zeros((len(texts), len(self.columns)), dtype=np.float32)
+        logits = np.zeros((len(texts), self.model.config.num_labels), dtype=np.float32)
         device = self.model.device
         for length in np.unique(lengths):  # texts of one length need no padding
             rows = np.flatnonzero(lengths == length)
@@ -118,36 +122,31 @@ class Teacher:
         return logits
 
 
-def _wording(text: str) -> str:
-    """The same for two copies of a text that were spaced, quoted or composed differently."""
-    return " ".join(unicodedata.normalize("NFC", text).replace('"', "").split())
-
-
-def unlabelled_texts(source: str, validation: list[str], data: str) -> list[str]:
-    """The texts of `source`, less the validation texts and, when `data` is NSMC, its test reviews."""
-    held_out = set(map(_wording, validation + (load_nsmc(data, "test").texts if is_nsmc(data) else [])))
-    return [text for text in load_texts(source) if _wording(text) not in held_out]
-
-
-def distill(corpus: Corpus, options: Distill, data: str) -> None:
-    """Blend the teacher's scores into the targets, and add unlabelled and spliced texts with its scores alone."""
-    teacher = Teacher(options.teacher, corpus.validation.labels)
-    unlabelled = unlabelled_texts(options.text, corpus.validation.texts, data) if options.text else []
-    if options.spliced and corpus.validation.problem_type != SINGLE_LABEL:
+def distill(corpus: Corpus, options: Distill) -> None:
+    """Blend each source's teacher into its targets, and add spliced texts with the teacher's scores alone."""
+    problem_type = corpus.validation.problem_type
+    if options.spliced and problem_type != SINGLE_LABEL:
         raise KsentError("distill.spliced needs one class for each row. Pass distill.spliced=0.")
+    teacher = cache(lambda name: Teacher(name, corpus.validation.labels))
+    teacher(options.teacher)  # refuse a wrong one before any scoring
 
-    def targets(texts: list[str]) -> np.ndarray:
-        logits = teacher.logits(texts)
-        if corpus.validation.problem_type == SINGLE_LABEL:
+    def softened(logits: np.ndarray) -> np.ndarray:
+        if problem_type == SINGLE_LABEL:
             return softmax(logits / options.temperature, axis=1)
-        return expit(logits / options.temperature) if corpus.validation.problem_type == MULTI_LABEL else logits
+        return expit(logits / options.temperature) if problem_type == MULTI_LABEL else logits
 
-    labels = corpus.targets
-    corpus.targets = options.weight * targets(corpus.texts) + (1 - options.weight) * labels
-    if unlabelled:
-        corpus.add("unlabelled", unlabelled, targets(unlabelled))
-        corpus.all_texts = corpus.all_texts + unlabelled
+    labels, start = corpus.targets.copy(), 0
+    for origin, count in corpus.counts.items():
+        rows, source = slice(start, start + count), corpus.sources[origin]
+        start += count
+        weight = options.weight if source.teacher_weight is None else source.teacher_weight
+        if source.unlabelled or weight:
+            scores = softened(teacher(source.teacher or options.teacher).logits(corpus.texts[rows]))
+            if source.unlabelled:
+                labels[rows] = scores
+            corpus.targets[rows] = weight * scores + (1 - weight) * labels[rows]
+        elif problem_type == SINGLE_LABEL:  # certain labels would make the student far surer of this source's style
+            corpus.targets[rows] = softened(LABEL_LOG_ODDS * labels[rows])
     if count := round(options.spliced * len(corpus.texts)):
-        classes = np.concatenate([labels, corpus.targets[len(labels) :]])  # the teacher's only where there is no label
-        spliced = splice_texts(corpus.texts, classes, count, SPLICING_SEED)
-        corpus.add("spliced", spliced, targets(spliced))
+        spliced = splice_texts(corpus.texts, labels, count, SPLICING_SEED)
+        corpus.add("spliced", spliced, softened(teacher(options.teacher).logits(spliced)))

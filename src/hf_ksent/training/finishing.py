@@ -6,17 +6,20 @@ from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import torch
 
 from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 from hf_ksent.core.labels import REGRESSION
+from hf_ksent.corpora.bab2min import is_bab2min
 from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.evaluation.records import read_record
 from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
+from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe, change_paths
 from hf_ksent.training.trainer import validation_metrics
@@ -46,14 +49,25 @@ def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
             logger.info(f"With only {len(validation)} validation rows, scores are rough and confidences are cautious.")
         logits = classifier.logits(validation.texts)
         temperature, bias = fit_temperature(logits, validation.targets, with_bias=method == "temperature-and-bias")
-        model.classifier.weight.data.div_(temperature)
-        model.classifier.bias.data.div_(temperature).add_(torch.from_numpy(bias).float())
-    metrics = validation_metrics(classifier.logits(validation.texts), validation.targets, validation.problem_type)
-    return {"temperature": temperature, "metrics": metrics}
+        with torch.no_grad():
+            model.classifier.weight.div_(temperature)
+            model.classifier.bias.div_(temperature).add_(torch.from_numpy(bias).float())
+    logits, origins = classifier.logits(validation.texts), np.array(validation.ids)
+    metrics = validation_metrics(logits, validation.targets, validation.problem_type)
+    by_source = {
+        name: {"rows": int(rows.sum())}
+        | validation_metrics(logits[rows], validation.targets[rows], validation.problem_type)
+        for name, rows in ((name, origins == name) for name in sorted(set(validation.ids or ())))
+    }
+    return {"temperature": temperature, "metrics": metrics} | ({"by_source": by_source} if recipe.sources else {})
 
 
 def _short_name(source: str) -> str:
     """A record gets published, so it holds no path of the machine that made it."""
+    if is_bab2min(source):
+        return source.partition(":")[0]
+    if is_nsmc(source):
+        return "nsmc"
     return Path(source).resolve().name if Path(source).exists() or PurePath(source).is_absolute() else source
 
 
@@ -69,11 +83,25 @@ def _lineage(source: str) -> dict[str, Any]:
     }
 
 
-def describe_run(recipe: Recipe, data: str, counts: dict[str, int], bilm: str | None) -> dict[str, Any]:
+def _describe_data(recipe: Recipe, data: str | None, corpus: Corpus, counts: dict[str, int]) -> dict[str, Any]:
+    """`rows` counts repeats, and `sources` does not."""
+    described: dict[str, Any] = {"name": _short_name(data) if data else "several sources", "rows": counts}
+    if recipe.sources:
+        described["sources"] = {
+            origin: {"data": _short_name(source.data), "rows": corpus.distinct[origin], "weight": source.weight}
+            for origin, source in corpus.sources.items()
+        }
+    return described
+
+
+def describe_run(
+    recipe: Recipe, data: str | None, corpus: Corpus, counts: dict[str, int], bilm: str | None
+) -> dict[str, Any]:
     sources = {"init": recipe.init, "bilm": bilm, "teacher": recipe.distill and recipe.distill.teacher}
+    sources |= {f"teacher of {origin}": source.teacher for origin, source in corpus.sources.items()}
     return {
         "recipe": change_paths(recipe.model_dump(), _short_name),
-        "data": {"name": "nsmc" if is_nsmc(data) else _short_name(data), "rows": counts},
+        "data": _describe_data(recipe, data, corpus, counts),
         "built_on": {role: _lineage(source) for role, source in sources.items() if isinstance(source, str)},
         "seed": recipe.seed,
         "versions": {library: version(library) for library in LIBRARIES},

@@ -18,7 +18,7 @@ from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.augmentation import Perturber, join_rows
 from hf_ksent.training.batches import Rows
 from hf_ksent.training.building import Start, build, require_splitter
-from hf_ksent.training.corpus import Corpus, add_other_domains, load_corpus
+from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.distillation import distill
 from hf_ksent.training.pretrained_embeddings import start_from_vectors
 from hf_ksent.training.recipe import Recipe
@@ -37,20 +37,15 @@ class Prepared(NamedTuple):
     start_folder: Path
 
 
-def _full_corpus(recipe: Recipe, data: str) -> Corpus:
-    corpus = load_corpus(recipe, data)
-    if recipe.is_language_model:
-        return corpus
+def _add_taught_and_joined_rows(recipe: Recipe, corpus: Corpus) -> None:
     if recipe.distill:
-        distill(corpus, recipe.distill, data)
-    if recipe.data.other_domains:  # after the teacher, whose scores must not replace their labels
-        add_other_domains(corpus, recipe.data.other_domains, recipe.distill)
+        distill(corpus, recipe.distill)
     if recipe.augment.joined:
         if corpus.validation.problem_type != SINGLE_LABEL:
             raise KsentError("augment.joined needs one class for each row. Pass augment.joined=0.")
-        count = round(recipe.augment.joined * len(corpus.texts))
-        corpus.add("joined", *join_rows(corpus.texts, corpus.targets, count, recipe.seed))
-    return corpus
+        count, labels = round(recipe.augment.joined * len(corpus.texts)), corpus.validation.labels
+        neutral = labels.index("neutral") if "neutral" in labels else None
+        corpus.add("joined", *join_rows(corpus.texts, corpus.targets, count, recipe.seed, neutral))
 
 
 def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> Start:
@@ -68,9 +63,10 @@ def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> St
     return model, tokenizer
 
 
-def prepare(recipe: Recipe, data: str, bilm: str | None, work: Path) -> Prepared:
+def prepare(recipe: Recipe, corpus: Corpus, bilm: str | None, work: Path) -> Prepared:
     perturber = Perturber(recipe.augment)
-    corpus = _full_corpus(recipe, data)
+    if not recipe.is_language_model:
+        _add_taught_and_joined_rows(recipe, corpus)
     set_seed(recipe.seed)
     start_folder = work / "start"
     model, tokenizer = _start(recipe, corpus, bilm, start_folder)

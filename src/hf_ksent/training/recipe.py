@@ -11,7 +11,9 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -22,7 +24,9 @@ from hf_ksent.tables.labels import LabelOptions
 from hf_ksent.tokenization.vocabularies import Kind
 
 RECIPES_FOLDER = Path(__file__).parent / "recipes"
-PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus")
+PATH_KEYS = ("init", "bilm", "teacher", "text", "file", "thesaurus", "data", "validation_data")
+RENAMED_KEYS = {"degrees": "rating_task", "keep_start": "average_with_init"}  # stored recipes have the old names
+RESERVED_ORIGINS = ("train", "raw", "validation", "unlabelled", "other_domains", "spliced", "joined")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 VectorMethod = Literal["skip-gram", "cbow", "fasttext", "teacher"]
@@ -42,7 +46,9 @@ class Section(BaseModel):
         return values
 
 
-class Data(Section):
+class Reading(Section):
+    """How a data set is read, split and mixed in."""
+
     text_column: str | None = None
     label_column: str | None = None
     sheet: str | None = None
@@ -53,10 +59,32 @@ class Data(Section):
     max_rows: PositiveInt | None = None
     raw: bool = False
     raw_per_rating: NonNegativeInt | None = None
-    other_domains: NonNegativeInt = 0
+    validation_data: str | None = None
+    mapping: dict[str, str | dict[str, PositiveFloat] | None] = {}
+    weight: Annotated[float, Field(ge=0, le=1000)] = 1
+    teacher: str | None = None
+    teacher_weight: Share | None = None
+
+    @field_validator("mapping", mode="before")
+    @classmethod
+    def _labels_are_words(cls, mapping: Any) -> Any:
+        """YAML reads the label 4 as a number, and `yes` as true."""
+        return {str(label): to for label, to in mapping.items()} if isinstance(mapping, dict) else mapping
 
     def label_options(self) -> LabelOptions:
         return LabelOptions(self.text_column, self.label_column, self.sheet, self.labels, self.star_threshold)
+
+
+class Data(Reading):
+    """The source that `--data` names."""
+
+    other_domains: NonNegativeInt = 0
+
+
+class Source(Reading):
+    data: str
+    unlabelled: bool = False
+    validation: Annotated[float, Field(ge=0, lt=1)] = 0.1
 
 
 class Tokenizer(Section):
@@ -65,6 +93,8 @@ class Tokenizer(Section):
     min_frequency: PositiveInt = 1
     max_length: Annotated[int, Field(ge=2)] = 1024
     lowercase: bool = True
+    strip_markup: bool = False
+    new_tokens: NonNegativeInt = 0
 
 
 class Vectors(Section):
@@ -108,14 +138,19 @@ class Training(Section):
     max_steps: PositiveInt | None = None
     precision: Literal["fp32", "bf16", "fp16", "auto"] = "fp32"
     balance: Share = 0
-    degrees: bool = False
+    rating_task: bool = False
     adversarial: Annotated[float, Field(ge=0)] = 0
-    keep_start: Annotated[float, Field(ge=0, lt=1)] = 0
+    average_with_init: Annotated[float, Field(ge=0, lt=1)] = 0
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
     patience: PositiveInt = 3
     calibration: Literal["temperature", "temperature-and-bias", "none"] = "temperature"
     storage: Literal["fp32", "fp16"] = "fp32"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rename_keys(cls, values: Any) -> Any:
+        return {RENAMED_KEYS.get(key, key): values[key] for key in values} if isinstance(values, dict) else values
 
 
 class Recipe(Section):
@@ -127,10 +162,13 @@ class Recipe(Section):
     model: dict[str, Any] = {}
     tokenizer: Tokenizer = Tokenizer()
     vectors: Vectors | None = None
+    classes: Annotated[list[str], Field(min_length=2)] | None = None
     data: Data = Data()
+    sources: dict[str, Source | None] = {}
     augment: Augment = Augment()
     distill: Distill | None = None
     training: Training = Training()
+    _overridden: list[str] = PrivateAttr([])  # the keys that were changed after the file was read
 
     @model_validator(mode="after")
     def _has_a_starting_point(self) -> Self:
@@ -139,9 +177,9 @@ class Recipe(Section):
         return self
 
     @model_validator(mode="after")
-    def _degrees_have_the_loss_to_themselves(self) -> Self:
-        if self.training.degrees and (self.training.balance or self.is_language_model):
-            raise ValueError("training.degrees is for a classifier without training.balance. Turn one of them off.")
+    def _the_rating_task_has_the_loss_to_itself(self) -> Self:
+        if self.training.rating_task and (self.training.balance or self.is_language_model):
+            raise ValueError("training.rating_task is for a classifier without training.balance. Turn one of them off.")
         return self
 
     @model_validator(mode="after")
@@ -152,8 +190,8 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _only_a_trained_start_is_kept(self) -> Self:
-        if self.training.keep_start and (not self.init or self.is_language_model):
-            raise ValueError("training.keep_start is for fine-tuning a classifier. Pass `init`, or set it to 0.")
+        if self.training.average_with_init and (not self.init or self.is_language_model):
+            raise ValueError("training.average_with_init is for fine-tuning a classifier. Pass `init`, or set it to 0.")
         return self
 
     @model_validator(mode="after")
@@ -161,6 +199,25 @@ class Recipe(Section):
         if self.vectors and self.vectors.method == "teacher" and (self.vectors.bigrams or not self.distill):
             fault = "has no bigram vectors" if self.distill else "needs distill.teacher"
             raise ValueError(f"vectors.method is 'teacher', which {fault}. Pass vectors.method=skip-gram instead.")
+        return self
+
+    @model_validator(mode="after")
+    def _sources_can_be_used(self) -> Self:
+        for name, source in self.sources.items():
+            if name in RESERVED_ORIGINS:
+                raise ValueError(f"a source cannot be named '{name}', which the run's record uses. Rename it.")
+            if source and (source.unlabelled or source.teacher) and not (self.distill or self.is_language_model):
+                raise ValueError(f"the source '{name}' is to be scored by a teacher. Set distill.teacher.")
+        if self.classes and len(set(self.classes)) < len(self.classes):
+            raise ValueError("classes names a label twice. Remove one.")
+        return self
+
+    @property
+    def overridden(self) -> list[str]:
+        return self._overridden
+
+    def marked(self, overridden: list[str]) -> Self:
+        self._overridden = overridden
         return self
 
     @property
@@ -175,10 +232,11 @@ def recipe_names() -> list[str]:
 
 
 def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = merge(base[key], value) if nested else value
+    # Keys as strings, so that the 4 of a mapping in a file is the 4 of an override.
+    merged = {str(key): value for key, value in base.items()}
+    for key, value in zip(map(str, changes), changes.values(), strict=True):
+        nested = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merge(merged[key], value) if nested else value
     return merged
 
 
@@ -186,7 +244,7 @@ def change_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[s
     """A recipe's values, with `change` applied to each one that may name a file or a folder."""
 
     def changed(key: str, value: Any) -> Any:
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "mapping":
             return change_paths(value, change)
         return change(value) if key in PATH_KEYS and isinstance(value, str) and value else value
 
@@ -232,8 +290,9 @@ def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> 
     values = {**_read(source), "name": source if source in recipe_names() else Path(source).name}
     for override in overrides:
         values = merge(values, _parse_override(override) if isinstance(override, str) else override)
+    typed = [override.partition("=")[0].strip() for override in overrides if isinstance(override, str)]
     try:
-        return Recipe.model_validate(values)
+        return Recipe.model_validate(values).marked(typed)
     except ValidationError as error:
         first = error.errors()[0]
         place = f"at {'.'.join(map(str, first['loc']))}" if first["loc"] else "at its top level"

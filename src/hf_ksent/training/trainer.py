@@ -1,6 +1,5 @@
 """transformers' Trainer, set up from a recipe."""
 
-import json
 import logging
 import math
 import sys
@@ -23,15 +22,15 @@ from transformers import (
 )
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SINGLE_LABEL
+from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, SENTIMENTS, SINGLE_LABEL
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.modeling.base import KsentPreTrainedModel, classification_loss
-from hf_ksent.training.adversarial import worst_push
+from hf_ksent.training.adversarial import adversarial_step
 from hf_ksent.training.batches import EpochOrder, Rows, collate
-from hf_ksent.training.degrees import CLASSES, DegreeLoss, add_degree_outputs
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
 from hf_ksent.training.precision import choose_precision
 from hf_ksent.training.processes import process_arguments, world_size
+from hf_ksent.training.rating_task import CUTS, RatingLoss, with_rating_outputs
 from hf_ksent.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
@@ -60,6 +59,11 @@ def validation_metrics(outputs: np.ndarray, targets: np.ndarray | None, problem_
     predicted = outputs > 0 if problem_type == MULTI_LABEL else outputs.argmax(axis=1)
     macro_f1 = f1_score(targets, predicted, average="macro", zero_division=0)
     return {"accuracy": float(np.mean(predicted == targets)), "macro_f1": float(macro_f1)}
+
+
+def _has_ordered_classes(config: Any) -> bool:
+    labels = list(config.id2label.values())
+    return config.problem_type == SINGLE_LABEL and (len(labels) == 2 or labels == SENTIMENTS)
 
 
 class QuietProgress(ProgressCallback):
@@ -94,10 +98,12 @@ class RecipeTrainer(Trainer):
         self.order = EpochOrder(rows.lengths, options.batch_size, options.group_by_length, recipe.seed)
         self.label_weights = label_weights(rows.targets, problem_type, options.balance)
         self.calibration = "none" if recipe.is_language_model or problem_type == REGRESSION else options.calibration
-        self.push_size, self.degree_loss = options.adversarial, None
-        if options.degrees and problem_type == SINGLE_LABEL and model.config.num_labels == CLASSES:
-            self.degree_loss = DegreeLoss(rows.targets)
-            add_degree_outputs(model.classifier)
+        self.push_size, self.rating_loss = options.adversarial, None
+        if options.rating_task and _has_ordered_classes(model.config):
+            self.rating_loss = RatingLoss(rows.targets)
+            model.classifier = with_rating_outputs(model.classifier)
+        elif options.rating_task:
+            logger.warning("training.rating_task is not used: it needs two classes, or negative, neutral and positive.")
         steps_per_epoch = len(self.order) // options.batch_size
         steps = min(
             max(math.ceil(options.epochs * steps_per_epoch), options.min_steps), options.max_steps or sys.maxsize
@@ -171,30 +177,20 @@ class RecipeTrainer(Trainer):
         embeddings = self.model.embed(inputs["input_ids"]).requires_grad_()  # a frozen table gives it none
         embeddings.retain_grad()
         loss = super().training_step(model, inputs | {"inputs_embeds": embeddings}, *args, **kwargs)
-        push = worst_push(embeddings, embeddings.grad, inputs["attention_mask"].bool(), self.push_size)
+        push = adversarial_step(embeddings, embeddings.grad, inputs["attention_mask"].bool(), self.push_size)
         pushed = self.model.embed(inputs["input_ids"]) + push
         super().training_step(model, inputs | {"inputs_embeds": pushed}, *args, **kwargs)  # the two gradients add up
         return loss
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
-        if self.degree_loss:
+        if self.rating_loss:
             logits, labels = model(**inputs | {"labels": None}).logits, inputs["labels"]
-            loss = self.degree_loss(logits, labels) if model.training else F.cross_entropy(logits[:, :CLASSES], labels)
-            return (loss, {"logits": logits[:, :CLASSES]}) if return_outputs else loss
+            classes = logits[:, : -len(CUTS)]
+            loss = self.rating_loss(logits, labels) if model.training else F.cross_entropy(classes, labels)
+            return (loss, {"logits": classes}) if return_outputs else loss
         outputs = model(**inputs)
         loss = outputs.loss
         if self.label_weights is not None and model.training:
             weights = self.label_weights.to(loss)
             loss = classification_loss(outputs.logits, inputs["labels"], self.model.config.problem_type, weights)
         return (loss, outputs) if return_outputs else loss
-
-
-def last_checkpoint(folder: Path) -> str | None:
-    """The newest checkpoint that was written to its end: Trainer writes its state file last."""
-    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.split("-")[-1])):
-        try:
-            json.loads((checkpoint / "trainer_state.json").read_bytes())
-        except (OSError, ValueError):
-            continue
-        return str(checkpoint)
-    return None

@@ -1,4 +1,4 @@
-# The bundled ksent-charcnn, whose own teacher had training.keep_start=0. It reads syllables, and never sees a space.
+# The bundled ksent-charcnn, whose own teacher had training.average_with_init=0. It reads syllables, and never sees a space.
 architecture: charcnn
 model:
   embedding_size: 96

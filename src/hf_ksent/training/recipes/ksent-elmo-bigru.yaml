@@ -10,9 +10,9 @@ training:
   warmup: 0.03
   batch_size: 256
   epochs: 2
-  degrees: true
+  rating_task: true
   adversarial: 0.15
-  keep_start: 0.5
+  average_with_init: 0.5
   checks_per_epoch: 4
   select_by: loss
   patience: 8

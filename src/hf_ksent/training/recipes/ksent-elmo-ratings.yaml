@@ -10,7 +10,7 @@ training:
   warmup: 0.03
   batch_size: 256
   epochs: 1
-  degrees: true
+  rating_task: true
   checks_per_epoch: 6
   select_by: loss
   patience: 6
