@@ -12,17 +12,20 @@ from hf_ksent.core.bundled import pretrained_path
 from hf_ksent.core.errors import KsentError
 from hf_ksent.moved import MovedModules
 
-__all__ = ["KsentError", "load", "pretrained_path"]
+__all__ = ["KsentError", "analyze", "load", "pretrained_path"]
 __version__ = version("hf_ksent")
 
 if TYPE_CHECKING:
+    from hf_ksent.analysis.opinions import analyze
     from hf_ksent.runtime.classifier import load
 else:
 
     def __getattr__(name: str) -> Any:
-        """`load` needs NumPy, which `ksent --help` should not wait for."""
+        """These need NumPy, which `ksent --help` should not wait for."""
         if name == "load":
             return import_module("hf_ksent.runtime.classifier").load
+        if name == "analyze":
+            return import_module("hf_ksent.analysis.opinions").analyze
         raise AttributeError(f"module 'hf_ksent' has no attribute '{name}'")
 
 

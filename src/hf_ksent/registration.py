@@ -18,6 +18,7 @@ from hf_ksent.modeling.bilstm import BiLSTMConfig, BiLSTMForSequenceClassificati
 from hf_ksent.modeling.charcnn import CharCNNConfig, CharCNNForSequenceClassification, CharCNNModel
 from hf_ksent.modeling.elmo_bigru import ElmoBiGRUConfig, ElmoBiGRUForSequenceClassification, ElmoBiGRUModel
 from hf_ksent.modeling.textcnn import TextCNNConfig, TextCNNForSequenceClassification, TextCNNModel
+from hf_ksent.opinion_pipeline import OpinionPipeline
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
 
@@ -45,6 +46,5 @@ def _register(config: type[KsentConfig], model: type, auto_head: type[AutoModel]
 for _architecture in ARCHITECTURES.values():
     _register(_architecture.config, _architecture.model, AutoModelForSequenceClassification, _architecture.classifier)
 _register(BiLMConfig, BiLMModel, AutoModelForPreTraining, BiLMForPreTraining)
-PIPELINE_REGISTRY.register_pipeline(
-    "text-explanation", TextExplanationPipeline, pt_model=AutoModelForSequenceClassification, type="text"
-)
+for _task, _pipeline in [("text-explanation", TextExplanationPipeline), ("opinion-analysis", OpinionPipeline)]:
+    PIPELINE_REGISTRY.register_pipeline(_task, _pipeline, pt_model=AutoModelForSequenceClassification, type="text")

@@ -6,6 +6,7 @@ from hf_ksent.core.errors import KsentError, suggest
 
 BUNDLED_MODELS = ("ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention", "ksent-elmo-bigru")
 DEFAULT_MODEL = "ksent-textcnn"
+REVIEW_MODEL, ASPECT_MODEL = "ksent-reviews", "ksent-aspects"
 
 
 def pretrained_path(name: str = DEFAULT_MODEL) -> str:
