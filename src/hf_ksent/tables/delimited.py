@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -163,11 +164,13 @@ def _table(path: Path, dialect: Dialect, names: Collection[str]) -> Table:
     repeats = _repeats(head[start.row]) if start.is_header and limit > 1 else []
 
     size = short = 0
+    numbers = array("i")
     for count, (number, row) in enumerate(islice(_numbered_rows(path, dialect), skipped, None), start=1):
         if limit == 1:  # in a single column a blank line is a blank text, unless it ends the file
             size = count if row else size
         elif "".join(row).strip() and row not in repeats:
             size += 1
+            numbers.append(skipped + count)
             short += len(row) < width
         else:
             continue
@@ -189,7 +192,8 @@ def _table(path: Path, dialect: Dialect, names: Collection[str]) -> Table:
                         row = (row + [""] * width)[:width]
                     yield unguard(row) if "'" in text and not is_list else row
 
-    return Table(unguard(header_of(head, start, width)), rows, size)
+    row_numbers = range(skipped + 1, skipped + size + 1) if limit == 1 else numbers
+    return Table(unguard(header_of(head, start, width)), rows, size, row_numbers=row_numbers)
 
 
 def open_delimited(path: Path, names: Collection[str]) -> Table:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import median_high
@@ -28,6 +28,8 @@ class Table:
     rows: Callable[[], Iterator[Row]]  # starts over at each call; every row is as long as the header
     size: int
     schema: Any = None  # the Arrow schema, where the file has one
+    # The number that a spreadsheet shows beside each row. None where the file is just records, counted from 1.
+    row_numbers: Sequence[int] | None = None
 
     @property
     def columns(self) -> list[str]:

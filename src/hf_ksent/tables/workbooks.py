@@ -67,12 +67,14 @@ def _choose_sheet(workbook: CalamineWorkbook, named: str | None, names: Collecti
     return candidates[0]
 
 
-def _read_grid(path: Path, sheet: str | None, names: Collection[str]) -> list[Row]:
+def _read_grid(path: Path, sheet: str | None, names: Collection[str]) -> tuple[list[Row], int]:
+    """The cells, and the number of their first row."""
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            return _choose_sheet(workbook, sheet, names).to_python()
+            chosen = _choose_sheet(workbook, sheet, names)
+            return chosen.to_python(), (chosen.start or (0, 0))[0] + 1
     except BaseException as error:
         damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
         if not isinstance(error, damage) and type(error).__name__ != "PanicException":  # Rust's, not importable
@@ -93,7 +95,7 @@ def _restore(cell: Any, has_times: bool) -> Any:
 
 
 def open_workbook(path: Path, sheet: str | None, names: Collection[str]) -> Table:
-    grid = _read_grid(path, sheet, names)
+    grid, first = _read_grid(path, sheet, names)
     timed = [datetime.datetime in set(map(type, cells)) for cells in zip(*grid, strict=True)]
     for number, row in enumerate(grid, start=1):
         row[:] = map(_restore, row, timed)
@@ -101,11 +103,12 @@ def open_workbook(path: Path, sheet: str | None, names: Collection[str]) -> Tabl
             raise oversized_cell(f"Row {number:,} of {path}")
     if all(is_blank(cell) for row in grid for cell in row):
         raise KsentError(f"The sheet of {path} is empty. Choose another file, or another sheet with `sheet`.")
-    if len(timed) > 1:  # in a single column an empty row is a blank text
-        grid = [row for row in grid if not all(map(is_blank, row))]
-    grid = grid[next(index for index, row in enumerate(grid) if not all(map(is_blank, row))) :]
-    start = find_start(grid[:HEAD_ROWS], names)
-    body = grid[start.row + start.is_header :]
+    filled = [index for index, row in enumerate(grid) if not all(map(is_blank, row))]
+    kept = filled if len(timed) > 1 else list(range(filled[0], len(grid)))  # in one column, an empty row is a text
+    head = [grid[index] for index in kept[:HEAD_ROWS]]
+    start = find_start(head, names)
+    body = kept[start.row + start.is_header :]
     if start.is_header and len(timed) > 1:
-        body = [row for row in body if row != grid[start.row]]
-    return Table(header_of(grid, start, len(timed)), lambda: map(list, body), len(body))
+        body = [index for index in body if grid[index] != head[start.row]]
+    header, numbers = header_of(head, start, len(timed)), [first + index for index in body]
+    return Table(header, lambda: (list(grid[index]) for index in body), len(body), row_numbers=numbers)
