@@ -18,7 +18,7 @@ SHOP = pd.DataFrame(
     [(f"2024.0{1 + n % 3}.15", "램프", "5", "화면이 정말 좋았다") for n in range(12)]
     + [(f"2024.0{4 + n % 3}.15", "선풍기", "1", "배송이 너무 별로예요") for n in range(12)]
     + [("2024.01.02", "램프", "5", " "), ("2024.01.02", "램프", "5", None)]
-    + [("2024.06.30", MARKUP, "5", "음악이 아주 최악이다"), ("어제", "램프", "2", "음악이 아주 최고예요")],
+    + [("2024.06.30", MARKUP, "5", "음악이 아주 최악이다"), ("모름", "램프", "2", "음악이 아주 최고예요")],
     columns=["작성일", "상품", "별점", "리뷰내용"],
 )
 
@@ -56,7 +56,7 @@ def test_the_summary(ksent, shop, trained_folder):
         "Stars and text disagree in 2 of the reviews.",
     ]
     assert "Blank rows left out: 2" in result.err
-    assert "such as '어제'" in result.err
+    assert "such as '모름'" in result.err
     assert str(trained_folder) not in output.read_text(encoding="utf-8")
 
 

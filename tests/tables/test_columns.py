@@ -14,7 +14,7 @@ PROSE, WORDS, STARS, IDS = ["정말 좋아요", "너무 별로예요"], ["가방
     [
         ({"상품명": PROSE, "리뷰 내용": PROSE}, "리뷰 내용"),
         ({"상품명": PROSE, unicodedata.normalize("NFD", "리뷰"): PROSE}, unicodedata.normalize("NFD", "리뷰")),
-        ({"title": PROSE, "REVIEW": ["12345", None]}, "REVIEW"),
+        ({"title": PROSE, "REVIEW": ["굿", None]}, "REVIEW"),
         ({"review": STARS, "text": PROSE}, "text"),
         ({"리뷰번호": IDS, "제목": PROSE, "고객 후기 원문": PROSE}, "고객 후기 원문"),
         ({"상품명": PROSE, "하고 싶은 말": PROSE}, "하고 싶은 말"),
@@ -28,9 +28,11 @@ def test_the_text_column_is_found(columns, expected):
 
 def test_ambiguous_columns_are_listed():
     frame = pd.DataFrame({"id": IDS, "장점": PROSE, "단점": PROSE, "상품": WORDS})
-    with pytest.raises(KsentError, match=r"texts: '장점', '단점'\. Name one with `text_column`"):
+    with pytest.raises(
+        KsentError, match=r"texts: '장점' \('정말 좋아요'\), '단점' \('정말 좋아요'\)\. Name one with `text_column`"
+    ):
         find_text_column(frame)
-    with pytest.raises(KsentError, match=r"labels: '단점', '상품'\. Name one with `label_column`"):
+    with pytest.raises(KsentError, match=r"labels: '단점' .*, '상품' \('가방'\)\. Name one with `label_column`"):
         find_label_column(frame, "장점")
 
 

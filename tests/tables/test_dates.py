@@ -45,7 +45,7 @@ def test_an_ambiguous_order_is_never_guessed():
     with pytest.raises(KsentError, match=r"'03/01/2024' can mean 2024-01-03 \(`date_order='dmy'`\) or 2024-03-01 \(`"):
         days("05/05/2024", "03/01/2024")
     with pytest.raises(KsentError, match="`date_order='ymd'`"):
-        days("24.03.01", "24.03.02")
+        days("12/01/24", "12/05/24")
 
 
 def test_other_rows_settle_the_order():

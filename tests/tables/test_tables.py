@@ -123,15 +123,15 @@ BAD = {
     "huge.txt": ("a" * (MAX_CELL_CHARACTERS + 1), "Line 1 .* more than 1,000,000"),
     "cut.jsonl": ('{"text": "a"}\n{"text": "b\n', "Line 2 .* not valid JSON"),
     "numbers.jsonl": ('{"text": "a"}\n3\n', "Line 2 .* not an object"),
-    "api.json": (json.dumps({"status": "ok", "reviews": RECORDS}, indent=2), "rows nested inside it"),
+    "api.json": (json.dumps({"message": "success", "data": []}, indent=2), "has no rows"),
     "pandas.json": ('{"text": {"0": "a", "1": "b"}, "label": {"0": 1, "1": 0}}', 'orient="records"'),
     "late.csv": ('text,label\n"a\nb",1\n' + "c,0\n" * 300 + "d,e,1\n", "Line 304 .* 3 cells"),
     "wide.tsv": ('text\tlabel\n"a" b\t1\n' + "c\t0\n" * 3 + "d\te\t1\n", "Line 6 .* 3 cells"),
     "cut.parquet": ("PAR1 and no more", "damaged or not a Parquet"),
     "cut.xlsx": (b"PK\x03\x04" + bytes(40), "damaged, password-protected"),
     "locked.xlsx": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000), "damaged, password-protected"),
-    "page.xls": ("<html><table></table></html>", "Open it in Excel and save it as .xlsx"),
-    "picture.csv": (b"\x89PNG\r\n\x1a\n\xff\xff\x00", "not all UTF-8"),
+    "page.xls": ("<html><table></table></html>", "a web page without one"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\xff\xff\x00", "not a table: it is a picture"),
 }
 
 
@@ -175,7 +175,7 @@ def test_sheets(workbook):
     assert read_table(path)["번호"].tolist() == ["007"]
     path = workbook({"Jan": [HEADER, ROWS[0]], "Feb": [HEADER, ROWS[1]]})
     assert read_table(path, "FEB")["번호"].tolist() == read_table(path, "2")["번호"].tolist() == ["008"]
-    with pytest.raises(KsentError, match=r"'Jan', 'Feb'\. Name one with `sheet`"):
+    with pytest.raises(KsentError, match=r"'Jan' \('똠양꿍.*, 'Feb' .*\. Name one with `sheet`"):
         read_table(path)
     with pytest.raises(KsentError, match="Did you mean 'Feb'"):
         read_table(path, "Febr")
@@ -193,7 +193,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(workbook, monkeypatch
 def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
     with Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write("A1", "리뷰")
+        sheet.write_column("A1", ["리뷰", *["좋다"] * 3000])
         sheet.write("XFD4000", "x")
     with pytest.raises(KsentError, match="reaches to cell XFD4000"):
         read_table(tmp_path / "a.xlsx")

@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hf_ksent import KsentError
-from hf_ksent.tables import writing
+from hf_ksent.tables import parquet
 from hf_ksent.tables.cells import cell_text
 from hf_ksent.tables.layout import Table
 from hf_ksent.tables.reading import read_table
@@ -17,6 +17,7 @@ from hf_ksent.tables.writing import SUFFIXES, write_table
 AWKWARD = [
     *("007", "12345678901234567890", "NA", "null", "1e5", "2024-01-02", "-5", "-", " 앞뒤 ", "한 줄\n두 줄\r\n세 줄"),
     *("=1+1", "'=1+1", "+82-10", "@가게", "\t=1", '"', '"좋다"', "a,b;c\td|e", "<b>&amp;</b>", "<r>x</r>", "_x000D_"),
+    *(" =1", "\n@가게", "' =1", '="007"', "<r><t>x</t></r>"),
     *("똠뷁", unicodedata.normalize("NFD", "한글"), "👨‍👩‍👧", "좋\u200b다", "\x1b[31m", "\u2028"),
 ]
 TEXTS = st.one_of(
@@ -32,6 +33,8 @@ def table(header, rows):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @given(cells=st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=6))
+@example(cells=[("007", "\r\t\t")])
+@example(cells=[("a\tb\r\n001\tc", "d")])
 @example(cells=list(zip(AWKWARD, reversed(AWKWARD), strict=True)))
 def test_every_text_comes_back(tmp_path_factory, suffix, cells):
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
@@ -83,7 +86,7 @@ def test_a_workbook_has_no_formula_and_rounds_no_number(tmp_path):
 
 
 def test_parquet_types_hold_for_every_chunk(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "CHUNK_ROWS", 1)
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 1)
     write_table(table(["a", "b", "c"], [[None, 1, 1], [["x"], 2.5, "two"]]), tmp_path / "a.parquet")
     assert read_table(tmp_path / "a.parquet").to_numpy().tolist() == [[None, 1, "1"], [["x"], 2.5, "two"]]
 

@@ -2,22 +2,17 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pyarrow as pa
-from tqdm.auto import tqdm
-
 from hf_ksent.batch.answers import Answer, answer_texts, caveats, check_threshold
-from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import REGRESSION
+from hf_ksent.batch.copies import check_paths, open_source
+from hf_ksent.core.labels import REGRESSION, polarity_of
 from hf_ksent.runtime.classifier import Classifier
-from hf_ksent.tables.cells import cell_text, fold
-from hf_ksent.tables.columns import SAMPLE_ROWS, find_text_column
-from hf_ksent.tables.layout import Row, Table
-from hf_ksent.tables.reading import open_table
-from hf_ksent.tables.writing import arrow_schema, check_format, write_table
+from hf_ksent.tables.layout import Row
+from hf_ksent.tables.writing import write_table
+from hf_ksent.tables.xlsx_writing import Sheet
 
 logger = logging.getLogger(__name__)
 
@@ -45,15 +40,6 @@ class Summary:
             self.labels.update([answer["label"] for answer in given])
 
 
-def check_paths(source: Path, output: Path) -> None:
-    """Refuse what can be refused before a model is loaded."""
-    if not source.exists():
-        raise KsentError(f"There is no file {source}. Check the path.")
-    if output.exists() and output.samefile(source):
-        raise KsentError(f"The output {output} is the input, which is never changed. Choose another name for it.")
-    check_format(output)
-
-
 def _cells(answer: Answer, is_regression: bool) -> Row:
     if answer["score"] is None:
         return [None if is_regression else answer["label"] or None, None]
@@ -75,42 +61,39 @@ def label_file(
     classifier: Classifier,
     input: str | Path,
     output: str | Path,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     sheet: str | None = None,
     threshold: float | None = None,
     explain: bool = False,
+    *,
+    prefix: str = "",
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
 ) -> Summary:
     """Copy a table, adding `sentiment` and `confidence`, and with `explain` the `evidence`: the words that decided."""
     input, output = Path(input), Path(output)
     check_paths(input, output)
     check_threshold(threshold, classifier)
-    table = open_table(input, sheet, [text_column])
-    is_regression = classifier.problem_type == REGRESSION
-    added = {"sentiment": pa.float64() if is_regression else pa.string(), "confidence": pa.float64()}
+    source = open_source(input, text_column, sheet, delimiter=delimiter, encoding=encoding, header_row=header_row)
+    is_regression, summary = classifier.problem_type == REGRESSION, Summary()
+    added: dict[str, type] = {f"{prefix}sentiment": float if is_regression else str, f"{prefix}confidence": float}
     if explain:
-        added["evidence"] = pa.string()
-    if taken := [name for name in table.header if fold(name) in added]:
-        raise KsentError(f"{input} already has a column '{taken[0]}', which labelling adds. Rename or delete it.")
-    column = find_text_column(table.frame(SAMPLE_ROWS), text_column)
-    logger.info(f"Text column: '{column}'.")
-    position, summary = table.columns.index(column), Summary()
+        added[f"{prefix}evidence"] = str
+    source.check_free(list(added))
 
     def rows() -> Iterator[Row]:
-        with tqdm(total=table.size, unit=" rows", disable=None, leave=False) as progress:
-            for chunk in table.chunks(EXPLAINED_CHUNK_ROWS if explain else CHUNK_ROWS):
-                answers = answer_texts(classifier, [cell_text(row[position]) for row in chunk], threshold, explain)
-                summary.count(answers)
-                for row, answer in zip(chunk, answers, strict=True):
-                    row += _cells(answer, is_regression)
-                    if explain:
-                        row.append(", ".join(answer["evidence"]) or None)
-                yield from chunk
-                progress.update(len(chunk))
+        for chunk in source.chunks(EXPLAINED_CHUNK_ROWS if explain else CHUNK_ROWS):
+            answers = answer_texts(classifier, source.texts(chunk), threshold, explain)
+            summary.count(answers)
+            for row, answer in zip(chunk, answers, strict=True):
+                row += _cells(answer, is_regression)
+                if explain:
+                    row.append(", ".join(answer["evidence"]) or None)
+            yield from chunk
 
-    schema = None
-    if output.suffix.lower() == ".parquet":  # worked out from the input, or the model would have to run twice
-        kept = arrow_schema(table)
-        schema = pa.schema([*kept, *added.items()], kept.metadata)
-    write_table(Table([*table.header, *added], rows, table.size, schema), output)
+    table = source.extended(added, rows, output)
+    polarities = {label: polarity for label in classifier.labels if (polarity := polarity_of(label))}
+    write_table(table, output, [Sheet(table, labelled=[len(source.table.header)], polarities=polarities)])
     _report(summary, output, classifier)
     return summary

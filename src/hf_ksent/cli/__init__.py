@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from hf_ksent.cli import demo, evaluate, explain, export, predict, publish, report, train, vectors
+from hf_ksent.cli import analyze, demo, evaluate, explain, export, predict, publish, report, train, vectors
 from hf_ksent.cli.printing import note, printable
 from hf_ksent.core.errors import KsentError, reword_arguments
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(predict.predict)
+app.command()(analyze.analyze)
 app.command()(explain.explain)
 app.command()(report.report)
 app.command()(train.train)
@@ -57,7 +58,7 @@ def main(args: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [_Notes()], False
     try:
-        app(args, prog_name="ksent")
+        app(args, prog_name="ksent", windows_expand_args=False)  # or the review ***** becomes the names of files
     except (KsentError, OSError) as error:
         message = reword_arguments(" ".join(str(error).splitlines()), _as_flag)
         print(f"Error: {printable(message)}", file=sys.stderr)

@@ -5,7 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from hf_ksent.cli.options import Data, Json, LabelColumn, Labels, ModelArgument, Sheet, StarThreshold, TextColumn
+from hf_ksent.cli.options import (
+    Data,
+    Delimiter,
+    Encoding,
+    HeaderRow,
+    Json,
+    LabelColumn,
+    Labels,
+    ModelArgument,
+    Sheet,
+    StarThreshold,
+    TextColumn,
+)
 from hf_ksent.cli.printing import note, print_json
 from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError
@@ -32,6 +44,9 @@ def evaluate(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
     labels: Labels = "auto",
     star_threshold: StarThreshold = None,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the model's evaluation.json.")] = False,
@@ -56,7 +71,7 @@ def evaluate(
             raise KsentError(f"--save writes to a model's folder, but {model} is on the Hub. Use --json instead.")
         read_record(folder / "evaluation.json")
     classifier = load(model, backend=backend)
-    options = LabelOptions(text_column, label_column, sheet, labels, star_threshold)
+    options = LabelOptions(text_column, label_column, sheet, labels, star_threshold, delimiter, encoding, header_row)
     scored, train = load_splits(classifier, folder, data, split, options, baselines, train_data)
 
     from hf_ksent.cli.evaluation_tables import print_evaluation

@@ -1,31 +1,29 @@
 """`ksent predict`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hf_ksent.cli.options import Json, Model, Sheet, TextColumn
+from hf_ksent.cli import options
 from hf_ksent.cli.printing import note, print_json, printable
-from hf_ksent.cli.texts import read_texts
+from hf_ksent.cli.texts import check_source, read_texts
 from hf_ksent.core.bundled import DEFAULT_MODEL
-from hf_ksent.core.errors import KsentError
 
 if TYPE_CHECKING:
     from hf_ksent.runtime.classifier import Classifier
 
 
 def predict(
-    texts: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]...", help="Texts, or - for the lines of standard input.")
-    ] = None,
-    model: Model = DEFAULT_MODEL,
-    input: Annotated[Path | None, typer.Option(help="A CSV, TSV, text, JSONL, Parquet or Excel file to label.")] = None,
-    output: Annotated[
-        Path | None, typer.Option(help="Its labelled copy: .xlsx, .csv, .tsv, .txt, .jsonl or .parquet.")
-    ] = None,
-    text_column: TextColumn = None,
-    sheet: Sheet = None,
+    texts: options.Texts = None,
+    model: options.Model = DEFAULT_MODEL,
+    input: options.Input = None,
+    output: options.Output = None,
+    prefix: options.Prefix = None,
+    text_column: options.TextColumn = None,
+    sheet: options.Sheet = None,
+    delimiter: options.Delimiter = None,
+    encoding: options.Encoding = None,
+    header_row: options.HeaderRow = None,
     threshold: Annotated[
         float | None, typer.Option(help="Label a text 'uncertain' when the confidence is below this, such as 0.9.")
     ] = None,
@@ -34,27 +32,29 @@ def predict(
         str | None, typer.Option(help="onnx, torch or auto. By default onnx, unless --device or --explain needs torch.")
     ] = None,
     device: Annotated[str | None, typer.Option(help="Where torch runs, such as cuda. By default the CPU.")] = None,
-    json: Json = False,
+    json: options.Json = False,
 ) -> None:
     """Label texts, or every row of a file."""
-    if input is None:
-        if any(option is not None for option in (output, text_column, sheet)):
-            raise KsentError("--output, --text-column and --sheet are for labelling a file. Name it with --input.")
-        if not texts:
-            raise KsentError('There is nothing to label. Give a text ("정말 재밌어요"), - or --input FILE.')
-        lines = read_texts(texts)
+    reading = options.given(
+        text_column=text_column,
+        sheet=sheet,
+        delimiter=delimiter,
+        encoding=encoding,
+        header_row=header_row,
+        prefix=prefix,
+    )
+    check_source(texts, input, output, reading, "labelled")
+    if input is None or output is None:
+        lines = read_texts(texts or [])
         _print_answers(_load(model, backend, device, explain), lines, threshold, explain, json)
         return
-    if texts:
-        raise KsentError("There are both texts and --input. Give one or the other.")
-    if output is None:
-        raise KsentError(f"--input needs a place for the labelled copy. Add: --output {input.stem}-labelled.xlsx")
 
-    from hf_ksent.batch.labelling import check_paths, label_file
+    from hf_ksent.batch.copies import check_paths
+    from hf_ksent.batch.labelling import label_file
 
     check_paths(input, output)
     classifier = _load(model, backend, device, explain)
-    summary = label_file(classifier, input, output, text_column, sheet, threshold, explain)
+    summary = label_file(classifier, input, output, threshold=threshold, explain=explain, **reading)
     if json:
         print_json({name: value for name, value in vars(summary).items() if value or name != "unreadable"})
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from hf_ksent.cli.options import Model, Sheet, TextColumn
+from hf_ksent.cli.options import Delimiter, Encoding, HeaderRow, Model, Sheet, TextColumn, Today
 from hf_ksent.cli.printing import note, printable
 from hf_ksent.core.bundled import DEFAULT_MODEL
 
@@ -23,6 +23,10 @@ def report(
     ] = None,
     rating_column: Annotated[str | None, typer.Option(help="The column of stars. Found by itself.")] = None,
     sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    today: Today = None,
     method: Annotated[str | None, typer.Option(help="The explanation method. By default the model's own.")] = None,
 ) -> None:
     """Write one HTML page on a file of reviews: shares, trend, groups, praise and complaints."""
@@ -32,7 +36,18 @@ def report(
     from hf_ksent.runtime.classifier import load
 
     check_output(file, output)
-    options = ReportOptions(text_column, date_column, date_order, rating_column, by or (), sheet)
+    options = ReportOptions(
+        text_column,
+        date_column,
+        date_order,
+        rating_column,
+        by or (),
+        sheet,
+        delimiter,
+        encoding,
+        header_row,
+        today and today.date(),
+    )
     reviews = read_reviews(file, options)
     findings = analyse(load(model), reviews, method)
     for sentence in write_report(findings, output, file.name, model, language):

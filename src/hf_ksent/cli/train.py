@@ -42,6 +42,9 @@ def train(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     sheet: options.Sheet = None,
+    delimiter: options.Delimiter = None,
+    encoding: options.Encoding = None,
+    header_row: options.HeaderRow = None,
     labels: options.Labels = "auto",
     star_threshold: options.StarThreshold = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint, if there is one.")] = False,
@@ -61,11 +64,13 @@ def train(
         "text_column": text_column,
         "label_column": label_column,
         "sheet": sheet,
+        "delimiter": delimiter,
+        "encoding": encoding,
+        "header_row": header_row,
         "labels": None if labels == "auto" else labels,  # the default must not undo the recipe's choice
         "star_threshold": star_threshold,
     }
-    given = {key: value for key, value in reading.items() if value is not None}
-    flags = {"data": given, **({"init": init} if init else {})}
+    flags = {"data": options.given(**reading), **({"init": init} if init else {})}
     recipe = load_recipe(source, [*overrides, flags])
 
     from hf_ksent.training import run

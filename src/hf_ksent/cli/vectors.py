@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from hf_ksent.cli.options import Data, Json, Sheet, TextColumn
+from hf_ksent.cli.options import Data, Delimiter, Encoding, HeaderRow, Json, Sheet, TextColumn
 from hf_ksent.cli.printing import note, print_json, printable
 from hf_ksent.core.errors import KsentError, require
 
@@ -33,6 +33,9 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The random seed.")] = 0,
     text_column: TextColumn = None,
     sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing file.")] = False,
 ) -> None:
     """Train vectors on the texts of a file or a data set. Labels are not needed."""
@@ -49,7 +52,8 @@ def train(
     from hf_ksent.vectors.files import write_vectors
     from hf_ksent.vectors.training import vectors_for_texts
 
-    texts = load_texts(data, LabelOptions(text_column=text_column, sheet=sheet))
+    reading = LabelOptions(text_column, sheet=sheet, delimiter=delimiter, encoding=encoding, header_row=header_row)
+    texts = load_texts(data, reading)
     options = Vectors(method=method, window=window, epochs=epochs, workers=workers)
     with staged(output) as draft:  # an unwritable folder is refused before training
         note(f"Training {method} vectors on {len(texts):,} texts.")

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.nsmc import is_nsmc, load_nsmc
 from hf_ksent.corpora.remote import choose_split, read_hub, read_imdb
 from hf_ksent.corpora.written_reviews import WRITTEN_SETS
-from hf_ksent.tables.cells import cell_text, fold, is_blank
-from hf_ksent.tables.columns import find_label_column, find_text_column, is_rating_name, is_unnamed
+from hf_ksent.tables.cells import fold, is_blank
+from hf_ksent.tables.columns import as_names, find_label_column, find_text_columns, is_rating_name, is_unnamed, texts_of
 from hf_ksent.tables.labels import LabelOptions, Labels, polarity_names, read_labels
 from hf_ksent.tables.reading import SUFFIXES, read_table
 
@@ -48,7 +49,10 @@ def _read(source: str, split: str, options: LabelOptions) -> tuple[pd.DataFrame,
     path = Path(source)
     if path.exists():
         paths = _split_files(path, split) if path.is_dir() else [path]
-        frames = [read_table(path, options.sheet, [options.text_column, options.label_column]) for path in paths]
+        read = partial(
+            read_table, delimiter=options.delimiter, encoding=options.encoding, header_row=options.header_row
+        )
+        frames = [read(path, options.sheet, [*as_names(options.text_column), options.label_column]) for path in paths]
         return pd.concat(frames, ignore_index=True), {}
     if source.lower() == "imdb":
         return read_imdb(split), {}
@@ -115,9 +119,9 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     frame, classes = _read(source, split, options)
     if frame.empty:
         raise KsentError(f"{source} has a header but no rows. Add rows with a text and a label.")
-    text_column = find_text_column(frame, options.text_column)
-    column = find_label_column(frame, text_column, options.label_column)
-    texts = [cell_text(cell) for cell in frame[text_column]]
+    text_column, *more = find_text_columns(frame, options.text_column)
+    column = find_label_column(frame.drop(columns=more), text_column, options.label_column)
+    texts = texts_of(frame, [text_column, *more])
     blank = [is_blank(text) for text in texts]
     if all(blank):
         raise KsentError(f"The column '{text_column}' of {source} holds no texts. Name another with `text_column`.")
@@ -150,9 +154,9 @@ def load_texts(source: str, options: LabelOptions | None = None, split: str = "t
     if source in WRITTEN_SETS:
         return WRITTEN_SETS[source]().texts
     frame, _ = _read(source, split, options)
-    column = find_text_column(frame, options.text_column)
+    column, *more = find_text_columns(frame, options.text_column)
     if split == "train":
         logger.info(f"Text column: '{column}'.")
-    if not (texts := [cell_text(cell) for cell in frame[column] if not is_blank(cell)]):
+    if not (texts := [text for text in texts_of(frame, [column, *more]) if not is_blank(text)]):
         raise KsentError(f"The column '{column}' of {source} holds no texts. Name another with `text_column`.")
     return texts

@@ -20,9 +20,12 @@ WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".gguf", ".on
 PROBLEMS = {
     400: "the Hub refused the card or a file. Check the licence's id, and see the files with `stage`",
     401: "the Hub does not accept your token. Run: hf auth login",
+    402: "this needs a paid plan, or more storage than the account has. See its billing page on the Hub",
     403: "you have no permission to write there. Use a token with write access to that user or organisation",
     404: "the Hub has no such user, organisation or repository. Check the name",
+    409: "the name is taken, or another upload to it is under way. Choose another name, or let that upload end",
     412: "someone changed it during the upload. Look at their change, then publish again",
+    413: "the Hub finds a file or the commit too large. See the files with `stage`",
     429: "the Hub is limiting your requests. Try again in a few minutes",
 }
 
@@ -108,7 +111,8 @@ def _problem(error: Exception) -> str:
     cause: BaseException | None = error
     while cause is not None:
         if status := getattr(getattr(cause, "response", None), "status_code", None):
-            return PROBLEMS.get(status, f"the Hub answered with error {status}. Try again later")
+            remedy = "Try again later" if status >= 500 else "Check the name, and your account's rights and plan"
+            return PROBLEMS.get(status, f"the Hub answered with error {status}. {remedy}")
         cause = cause.__cause__
     return (
         f"the upload broke off ({type(error.__cause__ or error).__name__}). "

@@ -3,7 +3,8 @@
 import logging
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,9 @@ import pandas as pd
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.tables.cells import cell_text, is_blank, shorten
-from hf_ksent.tables.columns import find_column, find_rating_column, find_text_column
-from hf_ksent.tables.dates import DateOrder, find_date_column, parse_dates
-from hf_ksent.tables.labels import parse_stars
+from hf_ksent.tables.columns import as_names, find_column, find_rating_column, find_text_columns, texts_of
+from hf_ksent.tables.dates import DateOrder, count_relative, find_date_column, parse_dates
+from hf_ksent.tables.labels import is_rating, parse_stars, read_ratings
 from hf_ksent.tables.reading import read_table
 
 logger = logging.getLogger(__name__)
@@ -23,12 +24,16 @@ logger = logging.getLogger(__name__)
 class ReportOptions:
     """What to report on. A column that is None is found by itself."""
 
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     date_column: str | None = None
     date_order: DateOrder | None = None
     rating_column: str | None = None
     by: Sequence[str] = ()
     sheet: str | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    today: date | None = None  # what 3일 전 counts from: by default the day on which the file was saved
 
 
 @dataclass(frozen=True)
@@ -45,13 +50,21 @@ class Reviews:
 
 
 def read_reviews(path: Path, options: ReportOptions) -> Reviews:
-    named = [options.text_column, options.date_column, options.rating_column, *options.by]
-    return select_reviews(read_table(path, options.sheet, filter(None, named)), options)
+    named = [*as_names(options.text_column), options.date_column, options.rating_column, *options.by]
+    frame = read_table(
+        path,
+        options.sheet,
+        named,
+        delimiter=options.delimiter,
+        encoding=options.encoding,
+        header_row=options.header_row,
+    )
+    return select_reviews(frame, replace(options, today=options.today or date.fromtimestamp(path.stat().st_mtime)))
 
 
 def select_reviews(frame: pd.DataFrame, options: ReportOptions) -> Reviews:
-    text_column = find_text_column(frame, options.text_column)
-    texts = [cell_text(cell) for cell in frame[text_column]]
+    text_columns = find_text_columns(frame, options.text_column)
+    text_column, texts = " + ".join(text_columns), texts_of(frame, text_columns)
     positions = np.flatnonzero([not is_blank(text) for text in texts])
     if not len(positions):
         raise KsentError(f"The column '{text_column}' has no text. Name the column of reviews with `text_column`.")
@@ -81,7 +94,9 @@ def _dates(rows: pd.DataFrame, options: ReportOptions) -> tuple[str | None, np.n
     if name is None:
         logger.info("No column of dates was found, so the report has no trend. Name one with `date_column`.")
         return None, None
-    dates = parse_dates(rows[name], options.date_order)
+    dates = parse_dates(rows[name], options.date_order, options.today)
+    if options.today and (relative := count_relative(rows[name])):
+        logger.info(f"{relative:,} relative date(s) count from {options.today}. Give another day with `today`.")
     unread = [text for cell in rows[name][np.isnat(dates)] if (text := cell_text(cell).strip())]
     example = f", such as {shorten(unread[0])}" if unread else ""
     if np.isnat(dates).all():
@@ -98,7 +113,9 @@ def _dates(rows: pd.DataFrame, options: ReportOptions) -> tuple[str | None, np.n
 def _stars(frame: pd.DataFrame, named: str | None) -> tuple[str | None, np.ndarray | None]:
     try:
         name = find_rating_column(frame, named)
-        stars = None if name is None else parse_stars(frame[name])
+        stars = None if name is None else read_ratings(frame[name])
+        if named and sum(map(is_rating, frame[name])) <= len(frame) / 2:
+            parse_stars(frame[name])  # names the first cell that is no rating
     except KsentError as error:
         if named:
             raise

@@ -101,8 +101,11 @@ def _hub_errors(repository: str, revision: str | None) -> Iterator[None]:
             problem = "there is no such folder or repository. Check the id; if it is private, run: hf auth login"
         elif status == 429:
             problem = "the Hub is limiting your requests. Try again in a few minutes"
-        elif status and status >= 500:
-            problem = f"the Hub answered with error {status}. Try again later"
+        elif status == 402:
+            problem = "the Hub asks for payment (error 402). Its owner has to see to the account's plan or storage"
+        elif status and status >= 400:
+            remedy = "Try again later" if status >= 500 else "Check the id, and the repository's page"
+            problem = f"the Hub answered with error {status}. {remedy}"
         elif isinstance(error, OSError) and error.filename:
             problem = f"cannot write {error.filename} ({error.strerror}). Set HF_HOME to a folder that you can write to"
         else:

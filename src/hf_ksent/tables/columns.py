@@ -1,90 +1,38 @@
-"""Which column holds the texts, the labels and the ratings."""
+"""Which column holds the texts, the labels and the ratings. Where the evidence is weak, the user is asked."""
 
-import re
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
 from hf_ksent.core.errors import KsentError, suggest
-from hf_ksent.tables.cells import cell_text, fold, is_blank
+from hf_ksent.tables.cells import cell_text, fold, is_blank, shorten
+from hf_ksent.tables.evidence import Column, text_candidates
 from hf_ksent.tables.labels import is_rating
+from hf_ksent.tables.names import LABEL_NAMES, REPLY, TEXT_HINT, TEXT_NAMES, TITLE, name_key, rating_rank
+from hf_ksent.tables.names import is_rating_name as is_rating_name
+from hf_ksent.tables.names import is_unnamed as is_unnamed
+
+logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 1000
-
-# As `name_key` spells them. Of several rating columns, the earliest name here wins.
-TEXT_NAMES = (
-    *(
-        "리뷰",
-        "리뷰내용",
-        "리뷰상세내용",
-        "리뷰본문",
-        "후기",
-        "후기내용",
-        "구매후기",
-        "구매평",
-        "상품평",
-        "한줄평",
-        "감상평",
-    ),
-    *("댓글", "댓글내용", "내용", "본문", "문장", "텍스트", "의견", "코멘트"),
-    *("text", "review", "reviews", "reviewtext", "reviewbody", "document", "sentence", "comment", "comments"),
-    *("content", "contents", "body", "feedback", "message"),
-)
-LABEL_NAMES = (
-    *("라벨", "레이블", "감성", "감정", "긍부정", "정답"),
-    *("label", "labels", "sentiment", "polarity", "emotion", "emotions", "class", "target"),
-)
-RATING_NAMES = ("별점", "평점", "rating", "ratings", "stars", "star", "만족도", "점수", "score")
-# Endings of columns that hold words, but not opinions.
-OTHER_NAMES = (
-    "상품",
-    "상품명",
-    "제품명",
-    "옵션",
-    "주소",
-    "작성자",
-    "이름",
-    "product",
-    "name",
-    "address",
-    "author",
-    "url",
-)
-
-
-def name_key(name: Any) -> str:
-    """A column's name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name))
-
-
-def numbered_name(position: int) -> str:
-    """The name of a column that has none in the file. Positions count from 1."""
-    return f"column{position}"
-
-
-def is_unnamed(column: str) -> bool:
-    return re.fullmatch(r"column\d+", column) is not None
-
-
-def is_rating_name(column: str) -> bool:
-    """Also for longer names, such as 구매자평점, star_rating or 별점(5점 만점)."""
-    return name_key(re.sub(r"\(.*\)", "", fold(column))).endswith(RATING_NAMES)
-
-
-def _listed(columns: Any) -> str:
-    return ", ".join(f"'{column}'" for column in columns)
+LISTED_COLUMNS = 8
 
 
 def _sample(frame: pd.DataFrame, column: str) -> list[str]:
     return [cell_text(cell) for cell in frame[column].iloc[:SAMPLE_ROWS] if not is_blank(cell)]
 
 
-def _has_words(text: str) -> bool:
-    return len(re.findall(r"[^\W\d_]", text[:200])) > len(re.findall(r"\d", text[:200]))
-
-
-def _is_prose(texts: list[str]) -> bool:
-    return sum(_has_words(text) and " " in text.strip() for text in texts) > 0.25 * len(texts)
+def which_column(frame: pd.DataFrame, candidates: Sequence[str], holds: str, argument: str) -> KsentError:
+    """The question for the user, with a sample of each candidate."""
+    samples = {column: _sample(frame, column) for column in candidates[:LISTED_COLUMNS]}
+    listed = [f"{shorten(column)} ({shorten(cells[0]) if cells else 'blank'})" for column, cells in samples.items()]
+    more = ", ..." if len(candidates) > LISTED_COLUMNS else ""
+    return KsentError(
+        f"Cannot tell which column holds the {holds}: {', '.join(listed)}{more}. Name one with `{argument}`."
+    )
 
 
 def find_column(frame: pd.DataFrame, named: str) -> str:
@@ -95,26 +43,69 @@ def find_column(frame: pd.DataFrame, named: str) -> str:
             return matches[0]
     if named.isdecimal() and 1 <= int(named) <= len(columns):
         return columns[int(named) - 1]
+    # The lower name in a header of two rows, or the key inside a nested record.
+    if (
+        len(matches := [column for column in columns if fold(column).endswith((f" {fold(named)}", f".{fold(named)}"))])
+        == 1
+    ):
+        return matches[0]
     raise KsentError(f"There is no column '{named}'. {suggest(named, map(str, columns))}")
 
 
+def _mention_titles(frame: pd.DataFrame, body: str) -> None:
+    for title in (column for column in frame.columns if column != body and TITLE.search(name_key(column))):
+        alone = sum(
+            is_blank(text) and not is_blank(other) for text, other in zip(frame[body], frame[title], strict=True)
+        )
+        if alone or Column(title, frame[title]).holds_opinions:
+            logger.info(
+                f"The column {shorten(title)} is not read{', though some rows have no other text' if alone else ''}. "
+                f"To read it together with {shorten(body)}, name both with `text_column`."
+            )
+            return
+
+
 def find_text_column(frame: pd.DataFrame, named: str | None = None) -> str:
-    """The column of texts: by its name where that is a usual one, else the only one that holds sentences."""
+    """The one column that holds customers' sentences."""
     if named is not None:
         return find_column(frame, named)
-    samples = {column: _sample(frame, column) for column in frame.columns}
-    worded = [column for column, texts in samples.items() if sum(map(_has_words, texts)) > 0.25 * len(texts)]
-    worded = [column for column in worded if name_key(column) not in LABEL_NAMES + RATING_NAMES]
-    worded = [column for column in worded if not name_key(column).endswith(OTHER_NAMES)]
-    prose = [column for column in worded if _is_prose(samples[column])]
-    usual = [column for column in samples if name_key(column) in TEXT_NAMES]
-    hinted = [column for column in prose if any(name in name_key(column) for name in TEXT_NAMES)]
-    candidates = [column for column in usual if column in worded] or hinted or usual or prose or worded or list(samples)
-    if len(candidates) != 1:
-        raise KsentError(
-            f"Cannot tell which column holds the texts: {_listed(candidates)}. Name one with `text_column`."
-        )
-    return candidates[0]
+    head = frame.iloc[:SAMPLE_ROWS]
+    if head.empty:
+        usual = [column for column in frame.columns if name_key(column) in TEXT_NAMES] or list(frame.columns)
+        if len(usual) != 1:
+            raise KsentError("The table has a header but no rows. Choose a file with texts in it.")
+        return usual[0]
+    candidates = text_candidates({column: cells.tolist() for column, cells in head.items()})
+    if not candidates:
+        question = which_column(head, list(frame.columns), "texts", "text_column")
+        raise KsentError(f"No column looks like customers' own words. {question}")
+    best = candidates[0]
+    # A column of product names is all that is left where the reviews are missing.
+    is_weak = not (best.has_sentences or TEXT_HINT.search(best.key) or REPLY.search(best.key) or len(head.columns) <= 3)
+    if len(candidates) > 1 or is_weak:
+        raise which_column(head, [column.name for column in candidates], "texts", "text_column")
+    _mention_titles(head, best.name)
+    return best.name
+
+
+def as_names(named: str | Sequence[str] | None) -> list[str]:
+    return [named] if isinstance(named, str) else list(named or ())
+
+
+def find_text_columns(frame: pd.DataFrame, named: str | Sequence[str] | None = None) -> list[str]:
+    """The columns to read together, such as a title and a body. Only the user names more than one."""
+    return list(dict.fromkeys(find_column(frame, name) for name in as_names(named))) or [find_text_column(frame)]
+
+
+def joined_text(cells: Iterable[Any]) -> str:
+    """One row's cells of those columns as one text, a line each. A title that is the body again is read once."""
+    return "\n".join(dict.fromkeys(cell_text(cell) for cell in cells if not is_blank(cell)))
+
+
+def texts_of(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    if len(columns) == 1:
+        return list(map(cell_text, frame[columns[0]]))
+    return list(map(joined_text, zip(*(frame[column] for column in columns), strict=True)))
 
 
 def _is_identifier(texts: list[str]) -> bool:
@@ -122,19 +113,21 @@ def _is_identifier(texts: list[str]) -> bool:
 
 
 def find_rating_column(frame: pd.DataFrame, named: str | None = None) -> str | None:
-    """The column of star ratings, if there is one."""
+    """The column of the reviews' overall ratings, if there is one."""
     if named is not None:
         return find_column(frame, named)
     samples = {
         column: _sample(frame, column) for column in frame.columns if is_rating_name(column) or is_unnamed(column)
     }
     rated = [column for column, texts in samples.items() if sum(map(is_rating, texts)) > len(texts) / 2]
-    for name in RATING_NAMES:
-        if matches := [column for column in rated if name in name_key(column)]:
-            return min(matches, key=len)
+    ranks = {column: rank for column in rated if is_rating_name(column) and (rank := rating_rank(column)) is not None}
+    if best := [column for column, rank in ranks.items() if rank == min(ranks.values())]:
+        if any(samples[column] != samples[best[0]] for column in best):
+            raise which_column(frame, best, "overall ratings", "rating_column")
+        return best[0]
     # Without a header, only `rating<TAB>text` is clear enough; and 0 and 1 are labels.
     clear = len(rated) == 1 and len(frame.columns) == 2 and not set(samples[rated[0]]) <= {"0", "1"}
-    return rated[0] if clear else None
+    return rated[0] if clear and is_unnamed(rated[0]) else None
 
 
 def find_label_column(frame: pd.DataFrame, text_column: str, named: str | None = None) -> str:
@@ -147,11 +140,10 @@ def find_label_column(frame: pd.DataFrame, text_column: str, named: str | None =
     if not others:
         raise KsentError(f"There are texts ('{text_column}') but no labels. Add a column of labels or stars.")
     candidates = [column for column in others if name_key(column) in LABEL_NAMES]
-    if not candidates and (rating := find_rating_column(frame)) in others:
-        return str(rating)
+    with suppress(KsentError):  # several ratings are asked about below, as labels
+        if not candidates and (rating := find_rating_column(frame)) in others:
+            return str(rating)
     candidates = candidates or [column for column in others if not _is_identifier(_sample(frame, column))] or others
     if len(candidates) != 1:
-        raise KsentError(
-            f"Cannot tell which column holds the labels: {_listed(candidates)}. Name one with `label_column`."
-        )
+        raise which_column(frame, candidates, "labels", "label_column")
     return candidates[0]

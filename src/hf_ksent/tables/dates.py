@@ -11,6 +11,9 @@ import numpy as np
 import pandas as pd
 
 from hf_ksent.core.errors import KsentError
+from hf_ksent.tables.columns import which_column
+from hf_ksent.tables.names import name_key
+from hf_ksent.tables.relative_dates import count_back, is_relative
 
 logger = logging.getLogger(__name__)
 
@@ -19,14 +22,25 @@ _ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = re.compile(rf"({'|'.join(_MONTHS)})[a-z]*")
 _TIME = re.compile(r"(?:(?<=[\s.일)])|(?<=\d)t)(?:오전|오후|[ap]m|\d{1,2}(?::\d\d|시)|\d{6}).*", re.DOTALL)
-_WEEKDAY = re.compile(r"\(\w+\)|[월화수목금토일]요일|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_WEEKDAY = re.compile(
+    r"\(\w+\)|[월화수목금토일]요일|(?:(?<=\.)|(?<=[./-]\d)|(?<=[./-]\d\d))\s*[월화수목금토일]\s*$|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+)
 _KOREAN = re.compile(r"(\d{2,4})\s*년\s*(\d\d?)\s*월(?:\s*(\d\d?)\s*일?)?")
 _THREE_NUMBERS = re.compile(r"(\d{1,4})\s*[-./ ]\s*(\d\d?)\s*[-./ ]\s*(\d{1,4})(\.?)")
 _YEAR_AND_MONTH = re.compile(r"(\d{4})[-./]\s*(\d\d)\.?")
 _NUMBER = re.compile(r"(\d{5,14})(?:\.\d+)?")
 _DATE_NAME = re.compile(r"date|time|day|created|_at$|날짜|일자|일시|시각|시간|일$", re.IGNORECASE)
-_WRITTEN_NAME = re.compile(r"작성|등록|리뷰|후기|응답|review|creat|post|writ|submit", re.IGNORECASE)
-_BIRTH_NAME = re.compile(r"생년|생일|birth", re.IGNORECASE)
+# These are searched for in a name's key.
+_WRITTEN = re.compile("작성|리뷰|후기|상품평|구매평|review|writ")
+_ENTERED = re.compile(
+    "등록|응답|제출|접수|게시|타임스탬프|creat|post|submit|publish|timestamp|^(날짜|일자|일시|date|at)$"
+)
+_OTHER_EVENT = re.compile(
+    "주문|구매(?!평)|결제|배송|방문|투숙|수정|선정|지급|답변|답글|order|purchas|ship|deliver|visit|updat|modif|repl|respon"
+)
+_NO_EVENT = re.compile(
+    "생년|생일|가입|출시|제조|유통|수집|크롤|(상품|제품)(?!평|후기|리뷰)|birth|join|signup|releas|product(?!review)|crawl|scrap"
+)
 
 
 class _Readings(NamedTuple):
@@ -37,24 +51,45 @@ class _Readings(NamedTuple):
     mdy: date | None = None
 
 
-def parse_dates(cells: Iterable[Any], order: DateOrder | None = None) -> np.ndarray:
-    """Each cell's day (datetime64[D]), NaT where it has none. One order holds for the whole column."""
+def parse_dates(cells: Iterable[Any], order: DateOrder | None = None, today: date | None = None) -> np.ndarray:
+    """Each cell's day (datetime64[D]), NaT where it has none. One order holds for the whole column.
+
+    Dates such as 3일 전 count back from `today`, and are NaT without it.
+    """
     codes, written = pd.factorize(np.array([_without_time(cell) for cell in cells], dtype=object))
-    readings = [_read(text) for text in written]
+    readings = [_clear(count_back(text, today)) if today and is_relative(text) else _read(text) for text in written]
     order = order or _settle_order(dict(zip(written, readings, strict=True)))
     return np.array([getattr(reading, order) for reading in readings], dtype="datetime64[D]")[codes]
 
 
 def find_date_column(frame: pd.DataFrame) -> str | None:
-    """The column that holds dates. Of several, the one named for when the review was written, else the first."""
-    found = [name for name in frame.columns if not _BIRTH_NAME.search(str(name)) and _holds_dates(frame[name])]
-    return min(found, key=lambda name: not _WRITTEN_NAME.search(str(name)), default=None)
+    """The column that holds dates. Of several, the one that is named for when the review was written."""
+    found = [name for name in frame.columns if not _NO_EVENT.search(name_key(name)) and _holds_dates(frame[name])]
+    days = {name: [_without_time(cell) for cell in frame[name].iloc[:500]] for name in found}
+    ranks = {name: (_rank(name_key(name)), len(set(days[name])) == 1) for name in found}
+    best = [name for name in found if ranks[name] == min(ranks.values())]
+    if any(days[name] != days[best[0]] for name in best):
+        raise which_column(frame, best, "reviews' dates", "date_column")
+    return next(iter(best), None)
+
+
+def count_relative(cells: Iterable[Any]) -> int:
+    """How many cells mean a day only with a `today` to count from."""
+    return sum(is_relative(_without_time(cell)) for cell in cells)
+
+
+def _rank(key: str) -> int:
+    if _OTHER_EVENT.search(key):
+        return 3
+    return 0 if _WRITTEN.search(key) else 1 if _ENTERED.search(key) else 2
 
 
 def _holds_dates(column: pd.Series) -> bool:
     texts = [text for cell in column.dropna().iloc[:: max(len(column) // 500, 1)] if (text := _without_time(cell))]
     numbers_count = bool(_DATE_NAME.search(str(column.name)))  # elsewhere 45352 is a price, and 20240301 an order
-    readable = sum(any(_read(text)) and (numbers_count or not _NUMBER.fullmatch(text)) for text in texts)
+    readable = sum(
+        is_relative(text) or (any(_read(text)) and (numbers_count or not _NUMBER.fullmatch(text))) for text in texts
+    )
     return readable > len(texts) / 2
 
 
@@ -62,6 +97,8 @@ def _without_time(cell: Any) -> str:
     if pd.isna(cell) is True:
         return ""
     text = unicodedata.normalize("NFKC", str(cell)[:80]).lower()
+    if is_relative(text := text.strip()):  # whose weekday tells the year
+        return text
     return _WEEKDAY.sub("", _TIME.sub("", text)).strip(" ,'\t\r\n\u200b\ufeff")
 
 
@@ -111,6 +148,15 @@ def _day(year: str, month: str, day: str) -> date | None:
         return None
 
 
+def _is_korean_order(texts: list[str], days: dict[DateOrder, list[date]]) -> bool:
+    """Year first, as in 24.03.01, unless that makes the reviews old, or older than another order with slashes does."""
+    if min(days["ymd"]).year < 2010:
+        return False
+    latest = max(max(dates).year for dates in days.values())
+    spans = {order: max(dates).year - min(dates).year for order, dates in days.items()}
+    return max(days["ymd"]).year == latest or (spans["ymd"] == min(spans.values()) and "/" not in texts[0])
+
+
 def _settle_order(readings: dict[str, _Readings]) -> DateOrder:
     """The one order that fits every cell which leaves it open, such as 03/01/2024."""
     unclear = {text: reading for text, reading in readings.items() if len(set(reading)) > 1}
@@ -129,6 +175,8 @@ def _settle_order(readings: dict[str, _Readings]) -> DateOrder:
     years = {order: max(days[order]).year - min(days[order]).year for order in fitting}
     if min(years.values()) <= 3:
         fitting = [order for order in fitting if years[order] <= 10]
+    if "ymd" in fitting and _is_korean_order(list(unclear), {order: days[order] for order in fitting}):
+        fitting = ["ymd"]
     for text, reading in unclear.items():
         if len({getattr(reading, order) for order in fitting}) > 1:
             meanings = " or ".join(f"{getattr(reading, order)} (`date_order='{order}'`)" for order in fitting)

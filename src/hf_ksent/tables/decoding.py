@@ -1,6 +1,8 @@
 """Bytes to text, in the encodings that Korean files come in."""
 
+import codecs
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,12 +11,25 @@ from typing import TextIO
 from charset_normalizer import from_bytes
 
 from hf_ksent.core.errors import KsentError
+from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, MAX_COLUMNS
 
 SAMPLE_BYTES = 1 << 20
+MAX_WORD_BYTES = 1 << 22  # more than the largest cell
+MAX_LINE_BYTES = 16 << 20
+_WORD = re.compile(rb"(?:.[^\0- ])*+..", re.DOTALL)  # in pairs of bytes, for UTF-16
 
 
 def _undecodable(name: object) -> KsentError:
     return KsentError(f"{name} is not all UTF-8, CP949 or UTF-16 (with a BOM). Save it as UTF-8 (in Excel: CSV UTF-8).")
+
+
+def _codec(encoding: str) -> str:
+    """The codec for the user's name. Files called EUC-KR hold CP949, and those called UTF-8 may have a BOM."""
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise KsentError(f"There is no encoding '{encoding}'. Pass one such as `encoding='cp949'`.") from error
+    return {"euc_kr": "cp949", "utf-8": "utf_8_sig"}.get(codecs.lookup(encoding).name, encoding)
 
 
 def _encoding(data: bytes, name: object) -> str:
@@ -32,8 +47,10 @@ def _sample(path: Path) -> bytes:
         with path.open("rb") as file:
             while (block := bytearray(file.read(SAMPLE_BYTES))).isascii() and len(block) == SAMPLE_BYTES:
                 pass
-            while block and block[-1] > ord(" ") and (pair := file.read(2)):  # end between two characters
-                block += pair
+            if block and block[-1] > ord(" "):  # end between two characters
+                rest = file.read(MAX_WORD_BYTES)
+                word = _WORD.match(rest)
+                block += rest[: word.end()] if word else rest
     except OSError as error:
         raise KsentError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
     return bytes(block)
@@ -45,16 +62,32 @@ def decode(data: bytes, name: str) -> str:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """A text file to stream from, with its line ends left as they are."""
     try:
-        with path.open(encoding=_encoding(_sample(path), path), newline="") as file:
+        with path.open(encoding=_codec(encoding) if encoding else _encoding(_sample(path), path), newline="") as file:
             yield file
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
+        if encoding:
+            raise KsentError(f"{path} is not all {encoding}. Pass another `encoding`, or leave it out.") from error
         raise _undecodable(path) from error
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | Path, encoding: str | None = None) -> str:
     """A whole text file, with every line end as a line feed."""
-    with open_text(Path(path)) as file:
+    with open_text(Path(path), encoding) as file:
         return file.read().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_lines(path: Path) -> None:
+    """Refuse a line past the limit without holding it in memory."""
+    with path.open("rb") as file:
+        length = 0
+        while block := file.read(SAMPLE_BYTES):
+            end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            length = length + len(block) if end < 0 else len(block) - end - 1
+            if length > MAX_LINE_BYTES:
+                raise KsentError(
+                    f"{path} has a line of more than {MAX_LINE_BYTES >> 20} MB. A cell may hold "
+                    f"{MAX_CELL_CHARACTERS:,} characters, and a row {MAX_COLUMNS:,} columns: shorten or remove it."
+                )

@@ -1,5 +1,6 @@
 """A column of labels, as people write them, turned into targets."""
 
+import logging
 import math
 import re
 from collections import Counter
@@ -13,15 +14,20 @@ from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, POLARITY, POLARITY_WORDS, REGRESSION, SINGLE_LABEL, ProblemType
 from hf_ksent.tables.cells import fold, shorten
 
+logger = logging.getLogger(__name__)
+
 # Not "none", which is a class in many data sets.
 MISSING = {"", "-", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"}
 SCALES = (5, 10, 100)
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _STARS = re.compile(
-    r"(?:(?:별점?|평점|[★☆⭐\ufe0f]+) ?:? ?|\d+점 만점에 )?\(?(\d{1,3}(?:[.,]\d\d?|\.\d+)?)"
-    r" ?(?:점|개|성|stars?|[★⭐]\ufe0f?)? ?(?:(?:/|out of) ?\d+(?:\.0)? ?(?:점|stars?)?)?\)?"
+    r"(?:(?:별[점표]?|평점|rated|[★☆⭐\ufe0f]+) ?:? ?)?(?:총? ?\d+ ?[점개]? ?(?:만점에?|만점 ?중에?|중에?) ?)?"
+    r"\(?(\d{1,3}(?:[.,]\d\d?|\.\d+)?) ?(?:점|개|성|stars?|[★⭐]\ufe0f?)? ?"
+    r"(?:(?:/|out of) ?\d+(?:\.0)? ?(?:점 ?(?:만점)?|stars?)?|\(\d+ ?점 ?만점\)|\([가-힣 ]{1,10}\))?\)?"
 )
+_NO_RATING = re.compile(r"(?:평가|별점|평점)? ?(?:없음|안 ?함)|미(?:평가|입력|작성)|무응답|no rating|not rated|unrated")
+_COUNTED = {"한": "1", "두": "2", "세": "3", "네": "4", "다섯": "5"}
 _STAR_SIGNS = re.compile(r"[★⭐☆½\ufe0f 1⁄2]+")  # NFKC spells ½ as 1⁄2
 _SEPARATOR = re.compile(r"[,|;]")
 
@@ -30,11 +36,14 @@ _SEPARATOR = re.compile(r"[,|;]")
 class LabelOptions:
     """How to read labels from a table. What is None is worked out from the data."""
 
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None  # several are read together
     label_column: str | None = None
     sheet: str | None = None
     labels: Literal["auto", "classes", "stars", "multi-label", "regression"] = "auto"
     star_threshold: float | None = None  # above it is positive, below it negative, on it left out
+    delimiter: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,8 +58,10 @@ class Labels:
 
 def _star_value(text: str) -> float | None:
     """The rating that folded text states: NaN if it is blank, None if it is no rating."""
-    if text in MISSING or text == "없음":
+    if text in MISSING or _NO_RATING.fullmatch(text):
         return math.nan
+    if match := re.fullmatch(r"별 ?(한|두|세|네|다섯) ?개", text):
+        text = _COUNTED[match[1]]
     if text[0] in "★⭐☆" and _STAR_SIGNS.fullmatch(text) and not re.search(r"\d", text.replace("1⁄2", "")):
         return text.count("★") + text.count("⭐") + text.count("1⁄2") / 2
     number = match[1].replace(",", ".") if (match := _STARS.fullmatch(text)) else text
@@ -73,6 +84,19 @@ def parse_stars(cells: Iterable[Any]) -> np.ndarray:
                 "Write it like 4, 4.5, 5점 or ★★★★☆, or leave it blank."
             )
     return np.array([values[text] for text in texts], dtype=float)
+
+
+def read_ratings(cells: Iterable[Any]) -> np.ndarray:
+    """Reviewers' stars, with NaN for each row that has none: a blank, a stray word, or 0 on the scale of 1 to 5."""
+    texts = [fold(cell) for cell in cells]
+    values = {text: _star_value(text) for text in dict.fromkeys(texts)}
+    stars = np.array([values[text] for text in texts], dtype=float)  # None becomes NaN
+    if strays := [text for text in texts if values[text] is None]:
+        logger.info(f"{len(strays):,} row(s) have no stars, for a cell such as {shorten(strays[0])}.")
+    if np.nanmax(stars, initial=0) <= SCALES[0] and (zeros := stars == 0).any():
+        logger.info(f"{zeros.sum():,} row(s) have 0 stars, which on a scale from 1 means no rating.")
+        stars[zeros] = np.nan
+    return stars
 
 
 def star_threshold(stars: np.ndarray) -> float:
@@ -136,6 +160,8 @@ def _guess_kind(counts: Counter[str], rated: bool, unnamed: bool) -> str:
 
 def _from_stars(values: list[str], threshold: float | None) -> Labels:
     stars = parse_stars(values)
+    if np.nanmax(stars, initial=0) == SCALES[0]:  # not rated; but 0 is the worst of 0 to 4, and of 0 to 10
+        stars[stars == 0] = np.nan
     threshold = star_threshold(stars) if threshold is None else threshold
     rows = np.flatnonzero(~np.isnan(stars) & (stars != threshold))
     reading = f"stars (above {threshold:g} positive, below it negative)"

@@ -1,114 +1,139 @@
-"""Reading a sheet of a workbook."""
+"""The sheets of an Excel or OpenDocument workbook."""
 
-import datetime
-import logging
-import re
+import io
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
+import xlrd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from hf_ksent.core.errors import KsentError, suggest
-from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, fold, is_blank, oversized_cell
-from hf_ksent.tables.layout import HEAD_ROWS, MAX_TITLE_ROWS, Row, Table, count_names, find_start, header_of
-
-logger = logging.getLogger(__name__)
+from hf_ksent.core.errors import KsentError
+from hf_ksent.tables.grids import MAX_SHEET_CELLS, Grid, named_sheet
+from hf_ksent.tables.layout import Formats
+from hf_ksent.tables.xlsx_survey import Survey, number_formats, sheet_parts, survey, without_empty_rows
 
 MAX_UNPACKED_BYTES = 1 << 30
-MAX_SHEET_CELLS = 50_000_000  # a sheet is held as a full rectangle, so one stray cell far away can use up all memory
+MAX_SPARSE_CELLS = 2_000_000  # in a rectangle that is nearly all empty
 
 
-def _check_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
-            raise KsentError(
-                f"{path} unpacks to {size >> 20:,} MB, past the limit of {MAX_UNPACKED_BYTES >> 20:,} MB. "
-                "Save the sheet as CSV UTF-8, which has no such limit."
-            )
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as sheet:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                columns = (
-                    sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
-                )
-                if corner and columns * int(corner[2]) > MAX_SHEET_CELLS:
-                    raise KsentError(
-                        f"A sheet of {path} reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                        f"{MAX_SHEET_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV UTF-8."
-                    )
-
-
-def _choose_sheet(workbook: CalamineWorkbook, named: str | None, names: Collection[str]) -> CalamineSheet:
-    if named is not None:
-        matches = [name for name in workbook.sheet_names if fold(name) == fold(named)]
-        if not matches and named.isdecimal():
-            matches = workbook.sheet_names[int(named) - 1 : int(named)]
-        if not matches:
-            raise KsentError(f"There is no sheet '{named}'. {suggest(named, workbook.sheet_names)}")
-        return workbook.get_sheet_by_name(matches[0])
-    shown = [
-        workbook.get_sheet_by_name(sheet.name)
-        for sheet in workbook.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
-    filled = [sheet for sheet in shown if sheet.height] or shown[:1]
-    headed = [
-        sheet for sheet in filled if any(count_names(row, names) for row in sheet.to_python(nrows=MAX_TITLE_ROWS))
-    ]
-    if len(candidates := headed or filled) != 1:
-        listed = ", ".join(f"'{sheet.name}'" for sheet in candidates)
-        raise KsentError(f"Cannot tell which sheet holds the texts: {listed}. Name one with `sheet`.")
-    if len(filled) > 1:
-        logger.info(f"Sheet: '{candidates[0].name}'. The others are left out; choose one with `sheet`.")
-    return candidates[0]
-
-
-def _read_grid(path: Path, sheet: str | None, names: Collection[str]) -> tuple[list[Row], int]:
-    """The cells, and the number of their first row."""
+@contextmanager
+def _one_line_errors(path: Path) -> Iterator[None]:
     try:
-        if zipfile.is_zipfile(path):
-            _check_size(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            chosen = _choose_sheet(workbook, sheet, names)
-            return chosen.to_python(), (chosen.start or (0, 0))[0] + 1
+        yield
+    except KsentError:
+        raise
     except BaseException as error:
-        damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
-        if not isinstance(error, damage) and type(error).__name__ != "PanicException":  # Rust's, not importable
-            raise
+        damage = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError, EOFError, RuntimeError)
+        if not isinstance(error, (*damage, KeyError, ValueError)) and type(error).__name__ != "PanicException":
+            raise  # that is Rust's, which cannot be imported
         raise KsentError(
             f"Cannot open {path}: it is damaged, password-protected or not a workbook. "
             "Open it in Excel and save it as .xlsx without a password."
         ) from error
 
 
-def _restore(cell: Any, has_times: bool) -> Any:
-    """Undo what the format loses: it keeps whole numbers as floats, and a time of midnight as a bare date."""
-    if type(cell) is float and cell.is_integer() and abs(cell) <= 2**53:
-        return int(cell)
-    if has_times and type(cell) is datetime.date:
-        return datetime.datetime.combine(cell, datetime.time())
-    return None if cell == "" else cell
+def _is_sparse(sheet: Survey, height: int) -> bool:
+    return height * sheet.width > max(MAX_SPARSE_CELLS, 100 * sheet.cells)
 
 
-def open_workbook(path: Path, sheet: str | None, names: Collection[str]) -> Table:
-    grid, first = _read_grid(path, sheet, names)
-    timed = [datetime.datetime in set(map(type, cells)) for cells in zip(*grid, strict=True)]
-    for number, row in enumerate(grid, start=1):
-        row[:] = map(_restore, row, timed)
-        if any(type(cell) is str and len(cell) > MAX_CELL_CHARACTERS for cell in row):
-            raise oversized_cell(f"Row {number:,} of {path}")
-    if all(is_blank(cell) for row in grid for cell in row):
-        raise KsentError(f"The sheet of {path} is empty. Choose another file, or another sheet with `sheet`.")
-    filled = [index for index, row in enumerate(grid) if not all(map(is_blank, row))]
-    kept = filled if len(timed) > 1 else list(range(filled[0], len(grid)))  # in one column, an empty row is a text
-    head = [grid[index] for index in kept[:HEAD_ROWS]]
-    start = find_start(head, names)
-    body = kept[start.row + start.is_header :]
-    if start.is_header and len(timed) > 1:
-        body = [index for index in body if grid[index] != head[start.row]]
-    header, numbers = header_of(head, start, len(timed)), [first + index for index in body]
-    return Table(header, lambda: (list(grid[index]) for index in body), len(body), row_numbers=numbers)
+def _check_archive(archive: zipfile.ZipFile, path: Path) -> None:
+    if not any(name.lower().startswith("xl") or name == "content.xml" for name in archive.namelist()):
+        raise KsentError(f"{path} is not a table: it is a ZIP archive or a document. Choose a CSV or Excel file.")
+    if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
+        raise KsentError(
+            f"{path} unpacks to {size >> 20:,} MB, past the limit of {MAX_UNPACKED_BYTES >> 20:,} MB. "
+            "Save the sheet as CSV UTF-8, which has no such limit."
+        )
+
+
+def _survey(path: Path, names: list[str]) -> tuple[dict[str, Survey], io.BytesIO | None]:
+    """Each sheet of an .xlsx file, and a copy to load in its place if a stray cell lies far below the rest."""
+    if not zipfile.is_zipfile(path):
+        return {}, None
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in map(str.lower, archive.namelist()):
+            return {}, None
+        parts, styles = sheet_parts(archive), number_formats(archive)
+        surveys = {name: survey(archive, parts[name], styles) for name in names if name in parts}
+        total = 0
+        for name, sheet in surveys.items():
+            height = len(sheet.rows) if _is_sparse(sheet, sheet.height) else sheet.height
+            total += height * sheet.width
+            if _is_sparse(sheet, height) or total > MAX_SHEET_CELLS:
+                corner = xl_rowcol_to_cell(sheet.rows[-1] - 1, sheet.last_column)
+                raise KsentError(
+                    f"The sheet '{name}' of {path} reaches to cell {corner}, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells ({MAX_SPARSE_CELLS:,} if nearly all are empty). "
+                    "Delete stray cells, or save it as CSV UTF-8."
+                )
+        sparse = [sheet for sheet in surveys.values() if _is_sparse(sheet, sheet.height)]
+        return surveys, without_empty_rows(archive, sparse) if sparse else None
+
+
+def _xls_formats(path: Path, name: str) -> dict[int, Formats]:
+    try:
+        with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True) as book:
+            codes = [book.format_map[style.format_key].format_str for style in book.xf_list]
+            return {
+                number: {
+                    column: codes[cell.xf_index]
+                    for column, cell in enumerate(row)
+                    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
+                    and codes[cell.xf_index] not in (None, "General")
+                }
+                for number, row in enumerate(book.sheet_by_name(name).get_rows(), start=1)
+            }
+    except Exception:  # xlrd is stricter than the reader of the values, and raises a dozen types; or this is an .ods
+        return {}
+
+
+def _grid(sheet: CalamineSheet, found: Survey | None, path: Path) -> Grid:
+    left = sheet.start[1] if sheet.start else 0
+    merges = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merges[top + 1].append((column - left, bottom + 1))
+    formats = found.formats if found else _xls_formats(path, sheet.name)
+    if left or not found or found.width != sheet.width:
+        formats = {
+            number: {column - left: code for column, code in row.items() if 0 <= column - left < sheet.width}
+            for number, row in formats.items()
+        }
+
+    def rows() -> Iterator[tuple[int, list[Any]]]:
+        numbers: Iterable[int] = found.rows if found and _is_sparse(found, found.height) else count(1)
+        return zip(numbers, sheet.iter_rows() if sheet.start else (), strict=False)
+
+    return Grid(sheet.name, rows, merges, formats)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """The visible sheets."""
+    return [name for name, is_visible in _sheets(path).items() if is_visible]
+
+
+def _sheets(path: Path) -> dict[str, bool]:
+    with _one_line_errors(path):
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _check_archive(archive, path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
+
+
+def workbook_grids(path: Path, sheet: str | None) -> list[Grid]:
+    """The sheet that the user named, or else every visible one."""
+    names = sheet_names(path) if sheet is None else [named_sheet(list(_sheets(path)), sheet)]
+    with _one_line_errors(path):
+        surveys, copy = _survey(path, names)
+        with copy or path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            return [_grid(workbook.get_sheet_by_name(name), surveys.get(name), path) for name in names]

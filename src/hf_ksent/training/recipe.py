@@ -1,6 +1,7 @@
 """A recipe: the YAML file that says how to make a model. docs/recipes.md describes each key."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -49,9 +50,12 @@ class Section(BaseModel):
 class Reading(Section):
     """How a data set is read, split and mixed in."""
 
-    text_column: str | None = None
+    text_column: str | list[str] | None = None
     label_column: str | None = None
     sheet: str | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    header_row: NonNegativeInt | None = None
     labels: Literal["auto", "classes", "stars", "multi-label", "regression"] = "auto"
     star_threshold: float | None = None
     validation: Annotated[float, Field(gt=0, lt=1)] = 0.1
@@ -72,7 +76,7 @@ class Reading(Section):
         return {str(label): to for label, to in mapping.items()} if isinstance(mapping, dict) else mapping
 
     def label_options(self) -> LabelOptions:
-        return LabelOptions(self.text_column, self.label_column, self.sheet, self.labels, self.star_threshold)
+        return LabelOptions(**{field.name: getattr(self, field.name) for field in fields(LabelOptions)})
 
 
 class Data(Reading):

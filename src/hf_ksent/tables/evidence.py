@@ -1,0 +1,142 @@
+"""What the cells of a column show it to be."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from hf_ksent.tables.cells import fold, is_blank
+from hf_ksent.tables.labels import is_rating
+from hf_ksent.tables.names import (
+    LABEL_NAMES,
+    NO_OPINION,
+    RATING_NAMES,
+    REPLY,
+    REVIEW_NAMES,
+    TEXT_HINT,
+    TEXT_NAMES,
+    TITLE,
+    name_key,
+)
+
+SAMPLE_CELLS, SAMPLE_CHARACTERS = 200, 300
+
+_HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
+# A verb's ending, or what only talk has. The names of products, places and people have neither.
+_KOREAN_SENTENCE = re.compile(
+    "[어아해세네예에워려져여와봐돼나까고구데지래게서든걸군셔쳐커퍼써싸빠러겨줘뻐][요용]|니다|[았었였했겠]"
+    "|는데|지만|[있없좋않같싫][다고음네어아는은습]|[한는된하이]다(?![가-힣])"
+    "|[함됨듯죠](?![가-힣])|너무|정말|진짜|[ㅋㅎㅠㅜ]{2}"
+)
+_THANKS = re.compile(
+    "고객님|회원님|소중한 ?(의견|리뷰|후기|시간)|(이용|구매|주문|방문|남겨|찾아|작성)해? ?주셔서|(리뷰|후기|의견) ?감사"
+    "|(드려|끼쳐).{0,8}죄송|(노력|개선|보답|반영|확인|처리|검토|최선을 다)(하|하도록 하|해 ?드리)겠습니다"
+    "|안녕하세요.{0,20}입니다|thank(s| you) for|we('re| are) sorry|we apologi[sz]e|dear ",
+    re.IGNORECASE,
+)
+
+
+def is_sentence(cell: Any) -> bool:
+    if not isinstance(cell, str):
+        return False
+    text = unicodedata.normalize("NFC", cell[:SAMPLE_CHARACTERS])
+    if _HANGUL.search(text):
+        return _KOREAN_SENTENCE.search(text) is not None
+    return len(re.findall(r"(?<!\S)[^\W\d_]{2}", text)) >= 4
+
+
+def is_value(cell: Any) -> bool:
+    """Whether a filled cell is a number, a date or a rating, which neither a review nor a column's name is."""
+    text = fold(cell[:SAMPLE_CHARACTERS] if isinstance(cell, str) else cell)
+    return re.fullmatch(r"[\d.,|:/ +-]*", text) is not None or is_rating(text)
+
+
+def _has_words(text: str) -> bool:
+    """Emoji count, since some reviews have nothing else."""
+    letters = len(re.findall(r"[^\W\d_]|[♡♥❤\U0001f300-\U0001faff]", text))
+    return letters > len(re.findall(r"\d", text)) and not re.fullmatch(r"\s*https?://\S+\s*", text)
+
+
+class Column:
+    """A column's name, and the start of its first filled cells."""
+
+    def __init__(self, name: str, cells: Iterable[Any]) -> None:
+        self.name, self.key = name, name_key(name)
+        filled = islice((cell for cell in cells if not is_blank(cell)), SAMPLE_CELLS)
+        self.texts = [
+            unicodedata.normalize("NFC", cell[:SAMPLE_CHARACTERS]) if isinstance(cell, str) else "" for cell in filled
+        ]
+        self.distinct = len(set(self.texts))
+        self.has_words = self._share(_has_words) > 0.25
+        self.has_sentences = self.has_words and self._share(is_sentence) > 0.25
+        self.repeats = self.distinct <= len(self.texts) / 2
+        self.is_named = self.key in TEXT_NAMES
+
+    def _share(self, test: Callable[[str], Any]) -> float:
+        return sum(bool(test(text)) for text in self.texts) / max(len(self.texts), 1)
+
+    @property
+    def is_korean(self) -> bool:
+        return self._share(_HANGUL.search) > 0.25
+
+    @property
+    def is_spaced(self) -> bool:
+        return self._share(lambda text: " " in text.strip()) > 0.25
+
+    @property
+    def is_status(self) -> bool:
+        """A few words over and over, such as 작성완료 or Y and N."""
+        return self.repeats and self.distinct <= 10 and len(self.texts) > 2 and not self.has_sentences
+
+    @property
+    def thanks_the_customer(self) -> bool:
+        return self._share(_THANKS.search) > 0.5
+
+    @property
+    def may_hold_opinions(self) -> bool:
+        is_other = self.key in LABEL_NAMES + RATING_NAMES or NO_OPINION.search(self.key)
+        return self.has_words and not (is_other or self.is_status or self.thanks_the_customer)
+
+    @property
+    def holds_opinions(self) -> bool:
+        return self.has_sentences and self.may_hold_opinions
+
+
+def _prefer(columns: list[Column], test: Callable[[Column], Any]) -> list[Column]:
+    return [column for column in columns if test(column)] or columns
+
+
+def text_candidates(cells: Mapping[str, Iterable[Any]]) -> list[Column]:
+    """The columns that may hold the reviews, once every rule has had its say. Only one is an answer."""
+    columns = [Column(name, values) for name, values in cells.items()]
+    if len(columns) == 1:
+        return [column for column in columns if column.has_words or not column.texts]
+    # A usual name keeps a column in the running when its texts are too short to judge, or yet to come.
+    found = [column for column in columns if column.may_hold_opinions or (column.is_named and not column.texts)]
+    found = _prefer(found, lambda column: column.has_sentences or column.is_named)
+    found = _prefer(found, lambda column: column.has_sentences or column.is_named or column.is_spaced)
+    if any(column.has_sentences and column.is_korean for column in found):
+        found = [column for column in found if column.is_korean or not column.texts]
+    most = max((column.distinct for column in found), default=0)
+    found = _prefer(  # a template, or the choices of a survey
+        found,
+        lambda column: (
+            not (column.texts and column.repeats and column.distinct * 3 <= most)
+            or (column.key in REVIEW_NAMES and column.distinct > 3)
+        ),
+    )
+    # In a survey 답변 is the customer's, so that name loses only to a column that is named for texts.
+    if any(TEXT_HINT.search(column.key) and not REPLY.search(column.key) for column in found):
+        found = [column for column in found if not REPLY.search(column.key)]
+    if any(column.texts and not TITLE.search(column.key) for column in found):
+        found = [column for column in found if not TITLE.search(column.key)]
+    if any(column.has_sentences and TEXT_HINT.search(column.key) for column in found):
+        found = [
+            column for column in found if TEXT_HINT.search(column.key) and (column.texts or column.key in REVIEW_NAMES)
+        ]
+        if any(column.has_sentences and column.key in REVIEW_NAMES for column in found):
+            found = [column for column in found if column.key in REVIEW_NAMES and column.has_sentences]
+    elif not any(column.has_sentences for column in found):
+        found = _prefer(_prefer(found, lambda column: column.is_named), lambda column: TEXT_HINT.search(column.key))
+    return found
