@@ -8,6 +8,9 @@ from transformers import pipeline
 
 import hf_ksent
 from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.runtime.graphs import read_graph
+from hf_ksent.runtime.locating import GRAPH_FILE
+from hf_ksent.runtime.saved import SavedModel
 
 MEGABYTES = {"ksent-textcnn": 5, "ksent-charcnn": 8, "ksent-bilstm-attention": 8, "ksent-elmo-bigru": 20}
 
@@ -23,14 +26,17 @@ def test_the_stock_pipeline_gives_the_recorded_ids_and_scores(name):
     for row in recorded(name):
         assert classify.tokenizer(row["text"])["input_ids"] == row["input_ids"]
         scores = {answer["label"]: answer["score"] for answer in classify([row["text"]])[0]}
-        assert scores["positive"] == pytest.approx(row["positive"], abs=1e-4)
+        assert scores == pytest.approx(row["scores"], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", BUNDLED_MODELS)
 def test_onnx_gives_them_too(name):
     rows = recorded(name)
-    scores = hf_ksent.load(name, backend="onnx").scores([row["text"] for row in rows])
-    assert scores[:, 1] == pytest.approx([row["positive"] for row in rows], abs=0.02)
+    folder = Path(hf_ksent.pretrained_path(name))
+    assert len(read_graph(folder / GRAPH_FILE, SavedModel(folder, name)).content) < 400_000  # no second copy of weights
+    classifier = hf_ksent.load(name, backend="onnx")
+    for row, scores in zip(rows, classifier.scores([row["text"] for row in rows]), strict=True):
+        assert dict(zip(classifier.labels, scores, strict=True)) == pytest.approx(row["scores"], abs=0.02)
 
 
 @pytest.mark.parametrize("name", BUNDLED_MODELS)
@@ -47,7 +53,7 @@ def test_they_are_small_and_hold_no_code():
     sizes = {name: sum(file.stat().st_size for file in group) / 1e6 for name, group in files.items()}
     assert all(sizes[name] <= limit for name, limit in MEGABYTES.items()), sizes
     assert sum(sizes.values()) < 40
-    assert {file.suffix for group in files.values() for file in group} == {".json", ".safetensors"}
+    assert {file.suffix for group in files.values() for file in group} == {".json", ".safetensors", ".onnx"}
 
 
 def test_help_imports_no_torch_and_registration_still_follows_transformers():

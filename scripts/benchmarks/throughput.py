@@ -39,9 +39,7 @@ def _open_ours(model: str, backend: str) -> rivals.Predict:
 
 def _export(model: str) -> str:
     """Fill the cache, so that start-up is that of every run but the first. Returns the export's precision."""
-    from hf_ksent.runtime.onnx_backend import OnnxBackend
-
-    return OnnxBackend(model_folder(model), model).precision
+    return hf_ksent.load(model, "onnx")._backend.precision
 
 
 def _measure(open_model: Callable[[], rivals.Predict], texts: list[str]) -> tuple[list[str], Row]:

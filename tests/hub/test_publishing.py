@@ -32,7 +32,7 @@ def test_publishing_is_one_commit_of_what_staging_writes(hub, ksent, folder, tmp
     files = hub.files("org/model")
     assert result.out == f"Published {hub.url}/org/model\n"
     assert hub.commits["org/model"] == [{}, contents(tmp_path / "staged")] and hub.private == {"org/model"}
-    data = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
+    data = {"README.md", "config.json", "graph.onnx", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
     assert {name for name in files if not name.endswith(".py")} == data
     assert {"textcnn.py", "ksent_tokenizer.py", "explanation_pipeline.py"} <= set(files) and "bilstm.py" not in files
     assert not any(body == b"private" or hub.token.encode() in body for body in files.values())

@@ -11,7 +11,7 @@ from transformers import pipeline
 
 import hf_ksent
 from hf_ksent import KsentError
-from hf_ksent.runtime import classifier as module
+from hf_ksent.runtime import chunks as module
 from hf_ksent.runtime.classifier import Classifier
 
 MIXED = [TEXTS[0], "", "  ", "👍", "[PAD]", " ".join(TEXTS[:9]), TEXTS[1]]
@@ -48,6 +48,12 @@ def test_blank_and_unreadable_texts_are_flagged_and_not_judged(classifier):
 def test_a_string_is_one_text(classifier):
     assert classifier.predict(TEXTS[0]) == classifier.predict([TEXTS[0]])
     assert classifier.predict(pd.Series(TEXTS[:3], index=[7, 3, 5])) == classifier.predict(np.array(TEXTS[:3]))
+
+
+def test_one_text_gets_what_it_gets_among_others(classifier):
+    texts = [*MIXED, "最悪でした", "좋았다 " * 200, "좋았다 " * 2000]
+    for text, prediction in zip(texts, classifier.predict(texts), strict=True):
+        assert classifier.predict(text) == [prediction | {"score": pytest.approx(prediction["score"], abs=1e-5)}]
 
 
 def test_no_texts(classifier):
@@ -89,7 +95,7 @@ def test_what_is_not_text_is_refused(classifier, texts, message):
 
 
 def test_long_texts_make_small_chunks():
-    assert max(map(len, module._chunks(["가" * 100_000] * 35))) == 10
+    assert max(map(len, module.chunks(["가" * 100_000] * 35))) == 10
 
 
 def test_explain(classifier):

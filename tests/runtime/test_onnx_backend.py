@@ -10,9 +10,11 @@ import pytest
 from support import TEXTS, VARIANTS, save, tiny_model
 
 import hf_ksent
-from hf_ksent.export import exporting, tabulated
+from hf_ksent.export import exporting, graph_files, tabulated
 from hf_ksent.runtime import tokens
 from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.runtime.saved import SavedModel
+from hf_ksent.runtime.tabulating import TabulatedTextCNN
 from hf_ksent.tokenization import ksent_tokenizer as tokenizing
 from hf_ksent.tokenization.vocabularies import train_tokenizer
 
@@ -28,8 +30,8 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def exports(monkeypatch):
     """Grows by one with each export."""
-    calls, export_graph = [], exporting.export_graph
-    monkeypatch.setattr(exporting, "export_graph", lambda *args: calls.append(1) or export_graph(*args))
+    calls, graph_file = [], graph_files.graph_file
+    monkeypatch.setattr(graph_files, "graph_file", lambda *args: calls.append(1) or graph_file(*args))
     return calls
 
 
@@ -64,8 +66,10 @@ def test_tables_in_fp32_round_nothing(widths, tmp_path, cache, monkeypatch):
 @pytest.mark.parametrize("width", [1, 2, 3, 5])
 def test_no_window_overflows_int8(width):
     model, _ = tiny_model("textcnn", kernel_sizes=[width])
-    network = tabulated.TabulatedTextCNN(model, int8=True)
-    tables = np.array([(network.embeddings @ place).round().detach().numpy() for place in network.windows[0]])
+    (tables,) = TabulatedTextCNN(
+        {name: tensor.numpy() for name, tensor in model.state_dict().items()}, int8=True
+    ).tables
+    tables = tables.astype(int)
     reach = np.maximum(tables.max(axis=1).sum(axis=0), -tables.min(axis=1).sum(axis=0))
     assert 127 - width <= reach.min() <= reach.max() <= 127
 
@@ -87,9 +91,9 @@ def test_morphemes(tmp_path, monkeypatch):
 
 def test_threads_change_nothing(trained_folder, monkeypatch):
     classifier = hf_ksent.load(trained_folder, "onnx")
-    expected = classifier.logits(TEXTS * 3)
+    expected = classifier.logits(TEXTS * 40)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    assert np.array_equal(classifier.logits(TEXTS * 3), expected)
+    assert np.array_equal(classifier.logits(iter(TEXTS * 40)), expected)
 
 
 def test_a_cached_model_imports_no_torch(trained_folder):
@@ -118,7 +122,7 @@ def test_the_cache_follows_content(trained_folder, tmp_path, cache, exports):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda _: b"", lambda data: data[:999], lambda data: data[:9000] + bytes(4) + data[9004:]]
+    "damage", [lambda _: b"", lambda data: data[:999], lambda data: data[:900] + b"zzzz" + data[904:]]
 )
 def test_a_damaged_export_is_rebuilt(trained_folder, cache, exports, damage):
     expected = hf_ksent.load(trained_folder, "onnx").predict(MIXED)
@@ -137,10 +141,9 @@ def test_a_cache_that_cannot_be_written(trained_folder, cache):
 def test_two_exports_at_once(trained_folder, cache, monkeypatch):
     """Both miss the cache, and both write to it."""
     classifier = hf_ksent.load(trained_folder)
-    checkpoint, barrier = (classifier.model, classifier.tokenizer), threading.Barrier(2, timeout=60)
-    exported = exporting.export_graph(*checkpoint, int8=False)
-    monkeypatch.setattr("hf_ksent.torch_runtime.checkpoints.open_folder", lambda *_: checkpoint)
-    monkeypatch.setattr(exporting, "export_graph", lambda *_: (barrier.wait(), exported)[1])
+    monkeypatch.setattr(exporting, "is_harmless", lambda *_: False)
+    barrier, exported = threading.Barrier(2, timeout=60), graph_files.graph_file(SavedModel(trained_folder, "model"))
+    monkeypatch.setattr(graph_files, "graph_file", lambda *_: (barrier.wait(), exported)[1])
     with ThreadPoolExecutor(2) as pool:
         both = list(pool.map(hf_ksent.load, [trained_folder] * 2, ["onnx"] * 2))
     assert len(list(cache.iterdir())) == 1
@@ -150,7 +153,8 @@ def test_two_exports_at_once(trained_folder, cache, monkeypatch):
 
 
 def test_a_wrong_export_is_refused_and_not_kept(trained_folder, cache, monkeypatch):
-    monkeypatch.setattr(tabulated.TabulatedTextCNN, "_table", lambda self, place: -self.embeddings @ place)
+    tensors = TabulatedTextCNN.tensors
+    monkeypatch.setattr(TabulatedTextCNN, "tensors", lambda self: {name: t * 2 for name, t in tensors(self).items()})
     with pytest.raises(hf_ksent.KsentError, match="Use the torch backend"):
         hf_ksent.load(trained_folder, "onnx")
     assert not cache.exists()

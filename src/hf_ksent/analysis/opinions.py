@@ -12,7 +12,8 @@ from hf_ksent.core.bundled import ASPECT_MODEL, BUNDLED_MODELS, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import OVERALL, REGRESSION, SINGLE_LABEL, find_poles, polarity_of
 from hf_ksent.korean.clauses import Clause, find_clauses
-from hf_ksent.runtime.classifier import Classifier, Texts, _chunks, load
+from hf_ksent.runtime.chunks import Texts, chunks
+from hf_ksent.runtime.classifier import Classifier, load
 
 Model = str | Path | Classifier
 Aspects = str | Path | Mapping[str, Any] | None
@@ -100,7 +101,7 @@ class Analyzer:
         return analyses
 
     def analyze(self, texts: Texts) -> list[dict[str, Any]]:
-        return [analysis for chunk in _chunks(texts) for analysis in self._analyze(chunk)]
+        return [analysis for chunk in chunks(texts) for analysis in self._analyze(chunk)]
 
 
 def analyze(

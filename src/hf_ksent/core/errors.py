@@ -1,10 +1,15 @@
 """The error that bad input raises."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
+
+FULL_PACKAGE_ONLY = {"torch", "transformers", "accelerate", "datasets", "evaluate", "sklearn", "onnx", "matplotlib"}
+INSTALL_FULL = "In the hf_ksent checkout, run: pip uninstall -y hf_ksent-lite && pip install ."
 
 _ARGUMENT = re.compile(r"`(?P<name>[a-z_]+)(?:='?(?P<value>[^`']+)'?)?`")
 
@@ -29,6 +34,24 @@ def require(module: str, extra: str) -> ModuleType:
         raise KsentError(
             f'This needs {module}, which is not installed. In the hf_ksent checkout, run: pip install ".[{extra}]"'
         ) from error
+
+
+def has_full_package() -> bool:
+    """Whether this is hf_ksent, as against hf_ksent-lite."""
+    return all(map(find_spec, ("torch", "transformers", "onnx")))
+
+
+@contextmanager
+def needs_full_package(otherwise: str = "") -> Iterator[None]:
+    """Turn the import of a library that hf_ksent-lite leaves out into a line that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in FULL_PACKAGE_ONLY:
+            raise
+        message = f"This needs the full package, since {library} is not installed. {otherwise} {INSTALL_FULL}"
+        raise KsentError(" ".join(message.split())) from error
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

@@ -1,9 +1,9 @@
 """What a model said of some texts. Python, the command line, files, reports and the server all read it from here."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -35,23 +35,30 @@ class Results:
     unreadable: np.ndarray  # mostly in a script that the model did not learn
     truncated: np.ndarray
 
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in ("logits", *FLAGS))
+        return cls(parts[0].labels, parts[0].problem_type, *arrays)
+
     def __len__(self) -> int:
         return len(self.logits)
 
-    @cached_property
+    @property
     def scores(self) -> np.ndarray:
         """(texts, labels)"""
         return to_scores(self.logits, self.problem_type)
 
-    @cached_property
+    @property
     def best(self) -> np.ndarray:
         """The index of each text's likeliest label."""
         return self.logits.argmax(axis=1)
 
-    @cached_property
+    @property
     def confidence(self) -> np.ndarray:
         """The score of that label."""
-        return self.scores[np.arange(len(self)), self.best]
+        return self.scores.max(axis=1)
 
     @property
     def judged(self) -> np.ndarray:
@@ -82,3 +89,12 @@ class Results:
             for row in getattr(self, flag).nonzero()[0].tolist():
                 predictions[row][flag] = True
         return predictions
+
+
+def one_prediction(labels: list[str], logits: list[float], blank: bool, truncated: bool) -> dict[str, Any]:
+    """`Results.predictions` of one readable text under a single-label model, in plain Python."""
+    best = max(logits)
+    prediction = {"label": labels[logits.index(best)], "score": 1 / sum([math.exp(logit - best) for logit in logits])}
+    if blank or truncated:
+        prediction["blank" if blank else "truncated"] = True
+    return prediction

@@ -5,6 +5,7 @@ import json
 import logging
 import threading
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +17,23 @@ from torch import Tensor, nn
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 from hf_ksent.core.labels import REGRESSION
+from hf_ksent.export.building import OPSET
 from hf_ksent.export.quantization import is_harmless, quantize
-from hf_ksent.export.tabulated import TabulatedTextCNN, can_tabulate
+from hf_ksent.export.tabulated import can_tabulate, tabulated_graph
 from hf_ksent.runtime.backend import Description, NotExportable
+from hf_ksent.runtime.graphs import UnusableGraph, read_graph
+from hf_ksent.runtime.locating import GRAPH_FILE, model_folder
+from hf_ksent.runtime.saved import SavedModel
 from hf_ksent.runtime.sessions import Session
 from hf_ksent.runtime.tokens import Batch, TokenRows
 from hf_ksent.torch_runtime.backend import TorchBackend, describe
-from hf_ksent.torch_runtime.checkpoints import load_checkpoint
+from hf_ksent.torch_runtime.checkpoints import open_saved
 
 logger = logging.getLogger(__name__)
 
-OPSET = 17
 TOLERANCE = 1e-3
 CHECKED_TEXTS, JUDGED_TEXTS = 24, 512  # for the fp32 graph against torch, and for int8 against fp32
+MOST_REAL_TEXTS, MOST_REAL_TOKENS, FEWEST_REAL_TEXTS = 4000, 100_000, 200
 LONGEST_PROBE, PROBE_TOKEN_BUDGET = 64, 512
 EXAMPLE = Path(__file__).with_name("standalone.py")
 EXPORTED_FILES = {"model.onnx", "tokenizer.json", "predict.py"}
@@ -44,7 +49,7 @@ class LogitsOnly(nn.Module):
         return self.network(input_ids=input_ids, attention_mask=attention_mask).logits
 
 
-def trace(module: nn.Module) -> bytes:
+def trace(module: nn.Module, fold_constants: bool = True) -> bytes:
     """The graph of a module that maps `input_ids` and `attention_mask`, of any size, to logits."""
     mask = torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
     axes = {0: "batch", 1: "tokens"}
@@ -59,6 +64,7 @@ def trace(module: nn.Module) -> bytes:
             output_names=["logits"],
             dynamic_axes={"input_ids": axes, "attention_mask": axes, "logits": {0: "batch"}},
             opset_version=OPSET,
+            do_constant_folding=fold_constants,
             dynamo=False,  # the newer exporter fails on its second GRU in a process
         )
     return file.getvalue()
@@ -74,32 +80,68 @@ def _probes(count: int, tokenizer: Any, description: Description) -> list[Batch]
     return list(rows.batches(description.max_length, PROBE_TOKEN_BUDGET, description.input_length or 1))
 
 
-def _int8_if_harmless(graph: bytes, network: Any, tokenizer: Any, description: Description) -> bytes | None:
-    if description.problem_type == REGRESSION:
-        return None
-    rounded = trace(TabulatedTextCNN(network, int8=True)) if can_tabulate(network) else quantize(graph)
-    if rounded is None:
-        return None
-    probes = _probes(JUDGED_TEXTS, tokenizer, description)
-    logits = [np.concatenate(Session(candidate).run(probes)) for candidate in (graph, rounded)]
-    return rounded if is_harmless(logits[0], logits[1], description.problem_type) else None
+def _traced_graph(network: Any) -> onnx.ModelProto:
+    """Each weight is as the checkpoint has it, under its name there. ONNX Runtime rearranges them on loading."""
+    model = onnx.load_from_string(trace(LogitsOnly(network), fold_constants=False))
+    names = {tensor.name: tensor.name.removeprefix("network.") for tensor in model.graph.initializer}
+    for tensor in model.graph.initializer:
+        tensor.name = names[tensor.name]
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+    return model
 
 
-def export_graph(network: Any, tokenizer: Any, int8: bool = True) -> tuple[bytes, str]:
-    """The graph, with its description and tokenizer as metadata, and its precision: fp32 or int8."""
-    description = describe(network, tokenizer)
-    graph = trace(TabulatedTextCNN(network) if can_tabulate(network) else LogitsOnly(network))
+def _rounded(exact: onnx.ModelProto, network: Any) -> onnx.ModelProto | None:
+    return tabulated_graph(network, int8=True) if can_tabulate(network) else quantize(exact)
 
-    probes = _probes(CHECKED_TEXTS, tokenizer, description)
-    expected = np.concatenate(TorchBackend(network, tokenizer).run(probes))
-    if not np.allclose(np.concatenate(Session(graph).run(probes)), expected, rtol=TOLERANCE, atol=TOLERANCE):
-        raise NotExportable("The ONNX export of this model does not give the model's scores. Use the torch backend.")
 
-    rounded = _int8_if_harmless(graph, network, tokenizer, description) if int8 else None
-    model, precision = onnx.load_from_string(rounded or graph), "int8" if rounded else "fp32"
-    metadata = {"description": json.dumps(description._asdict()), "tokenizer": tokenizer.backend_tokenizer.to_str()}
-    onnx.helper.set_model_props(model, {**metadata, "precision": precision})
-    return model.SerializeToString(), precision
+def _logits(model: onnx.ModelProto, batches: list[Batch]) -> np.ndarray:
+    return np.concatenate(Session(model.SerializeToString()).run(batches))
+
+
+def _real_batches(backend: TorchBackend, texts: Sequence[str]) -> list[Batch]:
+    """A seeded sample of the texts, of bounded size."""
+    description, rows = backend.description, np.random.default_rng(0).permutation(len(texts))[:MOST_REAL_TEXTS]
+    tokens = backend.encoder.encode([texts[row] for row in rows])
+    widths = np.clip(tokens.lengths, description.input_length or 1, description.max_length)
+    count = max(widths.cumsum().searchsorted(MOST_REAL_TOKENS), FEWEST_REAL_TEXTS)
+    sample = TokenRows(tokens.ids, tokens.starts[:count], tokens.lengths[:count])
+    return list(sample.batches(description.max_length, PROBE_TOKEN_BUDGET, description.input_length or 1))
+
+
+def export_graph(
+    network: Any, tokenizer: Any, int8: bool = True, texts: Sequence[str] = ()
+) -> tuple[onnx.ModelProto, str]:
+    """The graph, weights and all, and its precision: int8 if that keeps the answers on `texts`, or else fp32."""
+    backend = TorchBackend(network, tokenizer)
+    description, probes = backend.description, _probes(CHECKED_TEXTS, tokenizer, backend.description)
+    expected = np.concatenate(backend.run(probes))
+    try:
+        exact = tabulated_graph(network, int8=False) if can_tabulate(network) else _traced_graph(network)
+        np.testing.assert_allclose(_logits(exact, probes), expected, rtol=TOLERANCE, atol=TOLERANCE)
+    except Exception as error:  # the exporter and the runtime each fail in their own ways
+        raise NotExportable("This model's ONNX export does not give its scores. Use the torch backend.") from error
+
+    if not int8 or description.problem_type == REGRESSION:
+        return exact, "fp32"
+    if (rounded := _rounded(exact, network)) is None:
+        return exact, "fp32"
+    batches = _real_batches(backend, texts)
+    if len(texts) < FEWEST_REAL_TEXTS:  # too few to show a cost this small
+        batches += _probes(JUDGED_TEXTS, tokenizer, description)
+    harmless = is_harmless(_logits(exact, batches), _logits(rounded, batches), description.problem_type)
+    return (rounded, "int8") if harmless else (exact, "fp32")
+
+
+def _standalone_graph(saved: SavedModel, network: Any, tokenizer: Any, int8: bool) -> tuple[onnx.ModelProto, str]:
+    """In the precision of the graph beside the weights, if there is one: that was chosen on validation texts."""
+    try:
+        precision = read_graph(saved.folder / GRAPH_FILE, saved).manifest.precision
+    except UnusableGraph:
+        return export_graph(network, tokenizer, int8)
+    exact, _ = export_graph(network, tokenizer, int8=False)
+    rounded = _rounded(exact, network) if int8 and precision == "int8" else None
+    return (rounded, "int8") if rounded else (exact, "fp32")
 
 
 def export_folder(model: str | Path, folder: Path, int8: bool = True, overwrite: bool = False) -> str:
@@ -111,11 +153,15 @@ def export_folder(model: str | Path, folder: Path, int8: bool = True, overwrite:
         raise KsentError(f"{folder} is in use for something else. Give a new folder for the export.")
     if present and not overwrite:
         raise KsentError(f"{folder} already holds an export. Pass `overwrite=True` to replace it.")
-    network, tokenizer = load_checkpoint(model)
+    saved = SavedModel(model_folder(model), str(model))
+    network, tokenizer = open_saved(saved)
     with staged(folder.resolve()) as draft:
-        graph, precision = export_graph(network, tokenizer, int8)
+        graph, precision = _standalone_graph(saved, network, tokenizer, int8)
+        description = json.dumps(describe(network, tokenizer)._asdict())
+        metadata = {"description": description, "tokenizer": tokenizer.backend_tokenizer.to_str()}
+        onnx.helper.set_model_props(graph, {**metadata, "precision": precision})
         draft.mkdir()
-        (draft / "model.onnx").write_bytes(graph)
+        (draft / "model.onnx").write_bytes(graph.SerializeToString())
         (draft / "predict.py").write_bytes(EXAMPLE.read_bytes())
         backend = tokenizer.backend_tokenizer
         backend.enable_truncation(describe(network, tokenizer).max_length)

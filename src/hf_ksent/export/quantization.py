@@ -4,12 +4,15 @@ ONNX Runtime's own dynamic quantisation takes one range from the whole batch, wh
 its batch mates. Here each position of each text has its own scale.
 """
 
+import copy
+
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
 from hf_ksent.core.labels import MULTI_LABEL
 from hf_ksent.core.results import to_scores
+from hf_ksent.export.building import Builder
 
 # With the full 127, processors without VNNI overflow as they add two products in 16 bits.
 WEIGHT_LEVELS, ACTIVATION_LEVELS, ZERO_POINT = 63, 127, 128
@@ -18,57 +21,42 @@ MAX_ACCURACY_COST = 0.0005  # half of the 0.1 point allowed, since it is only an
 MAX_SCORE_SHIFT = 0.08
 
 
-def quantize(graph: bytes) -> bytes | None:
+def quantize(exact: onnx.ModelProto) -> onnx.ModelProto | None:
     """The graph with its convolutions in int8, or None if int8 has nothing to offer it.
 
     A recurrent network is left alone: its time goes into cells that ONNX Runtime quantises only across the batch.
     """
-    model = onnx.load_from_string(graph)
-    weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    if any(node.op_type in ("LSTM", "GRU") for node in model.graph.node):
+    if any(node.op_type in ("LSTM", "GRU") for node in exact.graph.node):
         return None
-    nodes: list[onnx.NodeProto] = []
-    constants: dict[str, np.ndarray] = {}
-    for node in model.graph.node:
-        if node.op_type == "MatMul" and node.input[1] in weights:
-            replacement, added = _int8_product(node, numpy_helper.to_array(weights[node.input[1]]))
-            nodes += replacement
-            constants |= added
+    op, fixed = Builder("int8/"), {tensor.name for tensor in exact.graph.initializer}
+    for node in exact.graph.node:
+        if node.op_type in ("Transpose", "Identity") and node.input[0] in fixed:
+            fixed.add(node.output[0])
+        if node.op_type == "MatMul" and node.input[1] in fixed:
+            _int8_product(op, node.input[0], node.input[1], node.output[0])
         else:
-            nodes.append(node)
-    if not constants:
+            op.nodes.append(node)
+    if not op.constants:
         return None
-    weights |= {name: numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()}
-    used = {name for node in nodes for name in node.input}
-    kept = [tensor for name, tensor in weights.items() if name in used]
-    model.graph.CopyFrom(helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, kept))
-    return model.SerializeToString()
+    model = copy.deepcopy(exact)
+    del model.graph.node[:]
+    model.graph.node.extend(op.nodes)
+    model.graph.initializer.extend(op.constants)
+    return model
 
 
-def _int8_product(node: onnx.NodeProto, weight: np.ndarray) -> tuple[list[onnx.NodeProto], dict[str, np.ndarray]]:
-    """The nodes and constants that stand for `states @ weight`, with a scale per row of one and column of the other."""
-    states, output = node.input[0], node.output[0]
-    nodes: list[onnx.NodeProto] = []
-    constants: dict[str, np.ndarray] = {}
+def _int8_product(op: Builder, states: str, weight: str, output: str) -> None:
+    """`states @ weight`, with a scale per row of one and column of the other. The weight is rounded on loading."""
+    tiny, zero = op.constant(np.float32(TINY)), op.constant(np.uint8(ZERO_POINT))
+    reach = op("Max", op("ReduceMax", op("Abs", weight), axes=[0], keepdims=0), tiny)  # (outputs,)
+    steps = op("Div", reach, op.constant(np.float32(WEIGHT_LEVELS)))
+    rounded = op("Cast", op("Round", op("Div", weight, steps)), to=TensorProto.INT8)
 
-    def constant(value: np.ndarray | np.generic) -> str:
-        name = f"{output}/constant{len(constants)}"
-        constants[name] = np.asarray(value)
-        return name
-
-    def apply(operator: str, *inputs: str, **attributes: object) -> str:
-        name = f"{output}/{operator}{len(nodes)}"
-        nodes.append(helper.make_node(operator, inputs, [name], **attributes))  # type: ignore[arg-type]
-        return name
-
-    steps = np.maximum(np.abs(weight).max(axis=0), TINY) / WEIGHT_LEVELS  # (outputs,)
-    zero = constant(np.uint8(ZERO_POINT))
-    peaks = apply("Max", apply("ReduceMax", apply("Abs", states), axes=[-1]), constant(np.float32(TINY)))
-    scaled = apply("Mul", states, apply("Reciprocal", peaks))  # within ±1
-    levels = apply("QuantizeLinear", scaled, constant(np.float32(1 / ACTIVATION_LEVELS)), zero)
-    product = apply("MatMulInteger", levels, constant(np.rint(weight / steps).astype(np.int8)), zero)
-    rescaled = apply("Mul", apply("Cast", product, to=TensorProto.FLOAT), constant(steps / ACTIVATION_LEVELS))
-    return [*nodes, helper.make_node("Mul", [rescaled, peaks], [output])], constants
+    peaks = op("Max", op("ReduceMax", op("Abs", states), axes=[-1]), tiny)
+    level = op.constant(np.float32(1 / ACTIVATION_LEVELS))
+    levels = op("QuantizeLinear", op("Mul", states, op("Reciprocal", peaks)), level, zero)
+    product = op("Cast", op("MatMulInteger", levels, rounded, zero), to=TensorProto.FLOAT)
+    op("Mul", op("Mul", product, op("Mul", steps, level)), peaks, output=output)
 
 
 def is_harmless(exact: np.ndarray, rounded: np.ndarray, problem_type: str) -> bool:

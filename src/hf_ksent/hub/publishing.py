@@ -13,9 +13,9 @@ from huggingface_hub.utils import logging as hub_logging
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.hub.staging import check_repository_name, stage
-from hf_ksent.runtime.locating import RECORD_FILES
+from hf_ksent.runtime.locating import GRAPH_FILE, RECORD_FILES
 
-OF_AN_EARLIER_MODEL = {*RECORD_FILES, "training_args.bin", "pytorch_model.bin"}
+OF_AN_EARLIER_MODEL = {*RECORD_FILES, GRAPH_FILE, "training_args.bin", "pytorch_model.bin"}
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".gguf", ".onnx", ".h5", ".msgpack", ".pkl")
 PROBLEMS = {
     400: "the Hub refused the card or a file. Check the licence's id, and see the files with `stage`",

@@ -10,9 +10,10 @@ from transformers.dynamic_module_utils import custom_object_save
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
+from hf_ksent.export.graph_files import complete_folder
 from hf_ksent.hub.cards import card_text
 from hf_ksent.modeling.remote_code import CODE_KEYS, save_code
-from hf_ksent.runtime.locating import MODEL_FILES, RECORD_FILES, model_folder
+from hf_ksent.runtime.locating import GRAPH_FILE, MODEL_FILES, RECORD_FILES, model_folder
 from hf_ksent.torch_runtime.checkpoints import open_folder
 
 
@@ -23,7 +24,7 @@ def _write_json(path: Path, values: dict) -> None:
 def copy_without_code(source: Path, target: Path) -> None:
     """Copy a model's data files, as a bundled folder holds them. The weights keep their bytes, and so their dtype."""
     target.mkdir(parents=True, exist_ok=True)
-    for name in (*MODEL_FILES, *RECORD_FILES):
+    for name in (*MODEL_FILES, GRAPH_FILE, *RECORD_FILES):
         if (source / name).is_file():
             shutil.copyfile(source / name, target / name)
     # fp16 weights are to run in fp32, which is many times faster on a CPU.
@@ -45,7 +46,7 @@ def check_repository_name(repository: str) -> None:
 
 
 def stage(model: str | Path, repository: str, folder: Path, license: str | None = None) -> None:
-    """Write what `repository` is to hold: the model's data, this release's code for it, and a card."""
+    """Write what `repository` is to hold: the model's data and graph, this release's code for it, and a card."""
     check_repository_name(repository)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise KsentError(f"{folder} already exists and is not an empty folder. Name a new one.")
@@ -55,6 +56,7 @@ def stage(model: str | Path, repository: str, folder: Path, license: str | None 
 
     with staged(folder.resolve()) as draft:
         copy_without_code(source, draft)
+        complete_folder(draft)
         save_code(network.config, draft)
         tokenizer_config = json.loads((draft / "tokenizer_config.json").read_bytes())
         custom_object_save(tokenizer, draft, tokenizer_config)

@@ -1,57 +1,38 @@
 """`hf_ksent.load` and the classifier it returns. Each backend's libraries are imported only when it is chosen."""
 
 import logging
-import reprlib
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from hf_ksent.core.blanks import is_blank_text
 from hf_ksent.core.bundled import DEFAULT_MODEL
-from hf_ksent.core.errors import KsentError, suggest
-from hf_ksent.core.results import Results, to_scores
-from hf_ksent.runtime.backend import Backend, NotExportable
+from hf_ksent.core.errors import KsentError, has_full_package, needs_full_package, suggest
+from hf_ksent.core.labels import SINGLE_LABEL
+from hf_ksent.core.results import Results, one_prediction, to_scores
+from hf_ksent.runtime.backend import Backend, NotExportable, Origin
+from hf_ksent.runtime.chunks import Texts, chunks
 from hf_ksent.runtime.locating import model_folder
+from hf_ksent.runtime.saved import SavedModel
+from hf_ksent.runtime.threads import map_in_threads
 
 if TYPE_CHECKING:
     from hf_ksent.explaining.explanations import Explanation
 
 logger = logging.getLogger(__name__)
 
-Texts = str | Iterable[str]
+Outcome = TypeVar("Outcome")
 
 BACKENDS = ("auto", "torch", "onnx")
-# How much is tokenized and sorted at once, which bounds memory.
-CHUNK_TEXTS, CHUNK_CHARACTERS = 8192, 1_000_000
-
-
-def _chunks(texts: Texts) -> Iterator[list[str]]:
-    if isinstance(texts, str):
-        texts = [texts]
-    # A table or a dictionary would give its keys, and bytes their numbers.
-    if not isinstance(texts, Iterable) or isinstance(texts, bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
-        raise KsentError(f"The texts are a {type(texts).__name__}. Give a string, a list of strings or one column.")
-    remaining, done = iter(texts), 0
-    while chunk := list(islice(remaining, CHUNK_TEXTS)):
-        if not all(issubclass(kind, str) for kind in set(map(type, chunk))):
-            index, value = next(pair for pair in enumerate(chunk, done) if not isinstance(pair[1], str))
-            raise KsentError(
-                f"texts[{index}] is {reprlib.repr(value)}, not a string. "
-                "Drop missing values, and convert others with str()."
-            )
-        done += len(chunk)
-        parts = np.fromiter(map(len, chunk), np.int64).cumsum() // CHUNK_CHARACTERS
-        start = 0
-        for end in [*(np.flatnonzero(parts[1:] != parts[:-1]) + 1).tolist(), len(chunk)]:
-            yield chunk[start:end]
-            start = end
 
 
 class Classifier:
-    """A model ready to label texts. Each method takes a string or any iterable of them, and answers in their order."""
+    """A model ready to label texts. Each method takes a string or any iterable of them, and answers in their order.
+
+    Threads can share one. It pickles as the name of its model, or with its weights if no folder holds those.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -75,9 +56,21 @@ class Classifier:
     def tokenizer(self) -> Any:
         return self._backend.checkpoint()[1]
 
-    def _logits(self, chunk: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def _map(self, work: Callable[[list[str]], Outcome], texts: Texts) -> Iterable[Outcome]:
+        threads = self._backend.threads()
+        return map_in_threads(work, chunks(texts, threads), threads)
+
+    def _run_one(self, text: str) -> tuple[np.ndarray, int]:
+        ids = self._backend.encoder.ids(text)
+        kept = ids if len(ids) <= self.max_length else [*ids[: self.max_length - 1], ids[-1]]  # with its end token
+        return self._backend.run_one(kept), len(ids)
+
+    def _run(self, chunk: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The logits, and how many tokens each text has."""
         backend = self._backend
+        if len(chunk) == 1:
+            logits, length = self._run_one(chunk[0])
+            return logits[None], np.array([length])
         tokens = backend.encoder.encode(chunk)
         batches = list(tokens.batches(self.max_length, backend.token_budget, backend.description.input_length or 1))
         logits = np.empty((len(chunk), len(self.labels)), np.float32)
@@ -85,20 +78,22 @@ class Classifier:
             logits[batch.rows] = output
         return logits, tokens.lengths
 
-    def _judge(self, chunk: list[str]) -> tuple[np.ndarray, ...]:
-        logits, lengths = self._logits(chunk)
+    def _judge(self, chunk: list[str]) -> Results:
+        logits, lengths = self._run(chunk)
         literacy = self._backend.encoder.literacy
         blank, unreadable = lengths <= 1, np.zeros(len(chunk), bool)  # markup alone leaves only the end token
         for row, ordinary in enumerate(map(literacy.is_ordinary, chunk)):
             if not ordinary and not blank[row]:
                 blank[row], unreadable[row] = is_blank_text(chunk[row]), literacy.is_unreadable(chunk[row])
-        longest = min(self.max_length, self._backend.description.input_length or self.max_length)
-        return logits, blank, unreadable, lengths > longest
+        return Results(self.labels, self.problem_type, logits, blank, unreadable, lengths > self._longest())
+
+    def _longest(self) -> int:
+        return min(self.max_length, self._backend.description.input_length or self.max_length)
 
     def logits(self, texts: Texts) -> np.ndarray:
         """(texts, labels)"""
         none = np.empty((0, len(self.labels)), np.float32)
-        return np.concatenate([none, *(self._logits(chunk)[0] for chunk in _chunks(texts))])
+        return np.concatenate([none, *(logits for logits, _ in self._map(self._run, texts))])
 
     def scores(self, texts: Texts) -> np.ndarray:
         """(texts, labels): probabilities, or a regression's values."""
@@ -106,24 +101,30 @@ class Classifier:
 
     def results(self, texts: Texts) -> Results:
         """All that `predict` says, as arrays. For this package's own use."""
-        parts = [self._judge(chunk) for chunk in _chunks(texts)] or [self._judge([])]
-        return Results(self.labels, self.problem_type, *map(np.concatenate, zip(*parts, strict=True)))
+        return Results.join(list(self._map(self._judge, texts)) or [self._judge([])])
 
     def predict(self, texts: Texts) -> list[dict[str, Any]]:
         """The best `label` of each text and its `score`. A multi-label model adds `labels`, all those above one half.
 
         `blank`, `unreadable` and `truncated` appear where they are true. With the first two, the label is only a guess.
         """
-        return self.results(texts).predictions()
+        only = texts[0] if type(texts) is list and len(texts) == 1 else texts
+        if type(only) is str and self.problem_type == SINGLE_LABEL and self._backend.encoder.literacy.is_ordinary(only):
+            logits, length = self._run_one(only)  # for one text, arrays would take longer than the network
+            return [one_prediction(self.labels, logits.tolist(), length <= 1, length > self._longest())]
+        predictions = []
+        for results in self._map(self._judge, texts):
+            predictions += results.predictions()
+        return predictions
 
     def explain(
         self, texts: Texts, method: str | None = None, label: str | None = None, level: str = "word"
     ) -> list["Explanation"]:
         """The words of each text with their weights for `label`, by default the predicted one. Runs in torch."""
+        checked = [text for chunk in chunks(texts) for text in chunk]
+        model, tokenizer = self._backend.checkpoint()
         from hf_ksent.explaining.explanations import explain_texts
 
-        checked = [text for chunk in _chunks(texts) for text in chunk]
-        model, tokenizer = self._backend.checkpoint()
         try:
             return explain_texts(model, tokenizer, checked, method=method, label=label, level=level)
         except ValueError as error:  # published code cannot import KsentError
@@ -143,18 +144,22 @@ def load(
     on_cpu = device is None or str(device) == "cpu"
     if backend == "onnx" and not on_cpu:
         raise KsentError(f"The onnx backend runs on the CPU, not on '{device}'. Use `backend='torch'`.")
-    folder = model_folder(model, revision)
+    saved = SavedModel(model_folder(model, revision), str(model))
+    origin = Origin.of(model, saved)
     if backend != "torch" and on_cpu:
-        from hf_ksent.runtime.onnx_backend import OnnxBackend, has_graph
+        from hf_ksent.runtime.onnx_backend import OnnxBackend, find_graph
 
-        if backend == "onnx" or has_graph(folder):
-            return Classifier(OnnxBackend(folder, str(model)))
+        try:
+            if graph := find_graph(saved, export=backend == "onnx"):
+                return Classifier(OnnxBackend(saved, graph, origin))
+        except NotExportable:
+            if backend == "onnx" or not has_full_package():
+                raise
 
-    from hf_ksent.torch_runtime.backend import move
-    from hf_ksent.torch_runtime.checkpoints import open_folder
+    with needs_full_package("To label without it, pass `backend='auto'`."):
+        from hf_ksent.torch_runtime.backend import open_backend
 
-    network, tokenizer = open_folder(folder, str(model))
-    return Classifier.from_model(network if device is None else move(network, device), tokenizer)
+    return Classifier(open_backend(saved, origin, device))
 
 
 def load_for_labelling(model: str | Path = DEFAULT_MODEL, device: Any = None) -> Classifier:
@@ -164,5 +169,7 @@ def load_for_labelling(model: str | Path = DEFAULT_MODEL, device: Any = None) ->
     try:
         return load(model, "onnx")
     except NotExportable:
+        if not has_full_package():
+            raise
         logger.info(f"{model} does not run on ONNX Runtime, so it runs in torch.")
         return load(model, "torch")

@@ -10,6 +10,7 @@ from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.core.errors import KsentError, suggest
 
 MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+GRAPH_FILE = "graph.onnx"
 RECORD_FILES = ("training.json", "evaluation.json")
 HUB_ID = re.compile(r"(\w[\w.-]*)/\w[\w.-]*", re.ASCII)
 REPLACE_IT = "Copy, download or train it again."
@@ -21,7 +22,7 @@ def model_folder(model: str | Path, revision: str | None = None) -> Path:
         raise KsentError(f"The model is a {type(model).__name__}. Give a bundled model's name, a folder or a Hub id.")
     name = str(model)
     folder = Path(pretrained_path(name)) if model in BUNDLED_MODELS else Path(model).expanduser()
-    if _is_hub_id(model):
+    if is_hub_id(model):
         folder = _download(name, revision)
     elif not name or not folder.is_dir():
         raise KsentError(_no_such_model(name, folder))
@@ -33,7 +34,7 @@ def model_folder(model: str | Path, revision: str | None = None) -> Path:
     return folder
 
 
-def _is_hub_id(model: str | Path) -> bool:
+def is_hub_id(model: str | Path) -> bool:
     """`runs/typo` is a mistyped path where there is a folder `runs`, and is never sent to the Hub."""
     match = isinstance(model, str) and HUB_ID.fullmatch(model)
     return bool(match and not Path(match[1]).exists())
@@ -71,7 +72,9 @@ def _download(repository: str, revision: str | None) -> Path:
     check_kind(folder, repository)
     with _hub_errors(repository, revision):
         try:
-            snapshot_download(repository, revision=folder.name, allow_patterns=[*MODEL_FILES, *RECORD_FILES])
+            snapshot_download(
+                repository, revision=folder.name, allow_patterns=[*MODEL_FILES, GRAPH_FILE, *RECORD_FILES]
+            )
         except Exception:
             if not all((folder / file).is_file() for file in MODEL_FILES):  # offline, a cached copy will do
                 raise

@@ -1,101 +1,94 @@
-"""Running a network on ONNX Runtime, from a cached export. With the export in the cache, torch is never imported."""
+"""Running a network on ONNX Runtime. With a graph beside the weights or in the cache, torch is never imported."""
 
-import hashlib
-import json
+import copy
 import logging
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import onnxruntime
 
-from hf_ksent.core.errors import KsentError
-from hf_ksent.core.files import cache_folder, staged
-from hf_ksent.runtime.backend import Description
-from hf_ksent.runtime.locating import MODEL_FILES
+from hf_ksent.core.errors import INSTALL_FULL, KsentError, has_full_package, needs_full_package
+from hf_ksent.runtime.backend import Description, NotExportable, Origin
+from hf_ksent.runtime.graphs import Graph, UnusableGraph, parse_graph, read_cached, read_graph, write_cached
+from hf_ksent.runtime.locating import GRAPH_FILE
+from hf_ksent.runtime.saved import SavedModel, reading
 from hf_ksent.runtime.sessions import Session
+from hf_ksent.runtime.tabulating import LONGEST_LOOKUP, TabulatedTextCNN
+from hf_ksent.runtime.threads import thread_count
 from hf_ksent.runtime.tokens import Batch, TextEncoder, kiwi_morphemes
 
 logger = logging.getLogger(__name__)
 
-TOKEN_BUDGET = 1024  # the activations stay in the processor's cache
-PACKAGE = Path(__file__).parents[1]
+TOKEN_BUDGET, TABULATED_TOKEN_BUDGET = 1024, 2048  # the activations stay in the processor's cache
 
 
-def _content_key(folder: Path) -> str:
-    """A digest of all that an export depends on: the model's files, our code and the runtime."""
-    code = sorted(
-        path for part in ("modeling", "tokenization", "runtime", "export") for path in (PACKAGE / part).glob("*.py")
-    )
-    digest = hashlib.sha256(onnxruntime.__version__.encode())
-    for path in [*(folder / name for name in MODEL_FILES), *code]:
-        try:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        except OSError as error:
-            raise KsentError(f"Cannot read {path} ({error.strerror}). Check its permissions.") from error
-    return digest.hexdigest()[:32]
-
-
-def _seal(path: Path, graph: bytes) -> bytes:
-    """What a cached file starts with. It covers the file's name, so another model's export does not pass."""
-    return hashlib.sha256(path.name.encode() + graph).digest()
-
-
-def _read_cached(path: Path) -> bytes | None:
-    with suppress(OSError), path.open("rb") as file:
-        seal, graph = file.read(hashlib.sha256().digest_size), file.read()
-        if seal == _seal(path, graph):
-            return graph
-    return None
-
-
-def _write_cached(path: Path, graph: bytes) -> None:
-    """One rename puts the file in place, so processes that export at once need no lock."""
+def find_graph(saved: SavedModel, export: bool) -> Graph | None:
+    """The graph beside the weights, or a cached one. With `export`, or without torch to fall back on, never None."""
+    path = saved.folder / GRAPH_FILE
     try:
-        with staged(path) as draft:
-            draft.write_bytes(_seal(path, graph) + graph)
-    except (KsentError, OSError):
-        logger.info(f"Cannot write to {path.parent}, so the export is not kept. Set KSENT_CACHE to another folder.")
+        return read_graph(path, saved)
+    except UnusableGraph as error:
+        fault = str(error)
+    if graph := read_cached(saved):
+        return graph
+    if not has_full_package():
+        raise KsentError(f"The graph {path} {fault}, and making one needs the full package. {INSTALL_FULL}")
+    if not export and fault != "is damaged":
+        return None
+    from hf_ksent.export.graph_files import graph_file
 
-
-def has_graph(folder: Path) -> bool:
-    return _read_cached(cache_folder("onnx") / f"{_content_key(folder)}.bin") is not None
+    content = graph_file(saved)
+    logger.info(f"The graph of {saved.name} {fault}, so it was exported. Later runs start from the cached export.")
+    write_cached(saved, content)
+    return parse_graph(content, saved)
 
 
 class OnnxBackend:
-    token_budget = TOKEN_BUDGET
-
-    def __init__(self, folder: Path, name: str) -> None:
-        self.folder, self.name = folder.resolve(), name
+    def __init__(self, saved: SavedModel, graph: Graph, origin: Origin) -> None:
+        self.origin, self.precision = origin, graph.manifest.precision
+        self.token_budget = TABULATED_TOKEN_BUDGET if graph.manifest.tabulated else TOKEN_BUDGET
+        self.description = Description(labels=saved.labels, **graph.manifest.description)
+        tensors = saved.arrays()
+        self.textcnn = TabulatedTextCNN(tensors, self.precision == "int8") if graph.manifest.tabulated else None
+        tensors |= self.textcnn.tensors() if self.textcnn else {}
+        try:
+            self.session = Session(graph.content, {name: tensors[name] for name in graph.manifest.tensors})
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise NotExportable(
+                f"ONNX Runtime cannot run the graph of {saved.name}. Upgrade onnxruntime, or use `backend='torch'`."
+            ) from error
+        with reading(saved.name, "its tokenizer"):
+            self.encoder = TextEncoder(saved.tokenizer_json, kiwi_morphemes if self.description.morphemes else None)
         self._checkpoint: tuple[Any, Any] | None = None
-        self.session = Session(self._graph())
-        metadata = self.session.session.get_modelmeta().custom_metadata_map
-        self.precision = metadata["precision"]
-        self.description = Description(**json.loads(metadata["description"]))
-        self.encoder = TextEncoder(metadata["tokenizer"], kiwi_morphemes if self.description.morphemes else None)
 
-    def _graph(self) -> bytes:
-        key = _content_key(self.folder)
-        path = cache_folder("onnx") / f"{key}.bin"
-        if graph := _read_cached(path):
-            return graph
-        checkpoint = self.checkpoint()
-        logger.info(f"Exporting {self.name} to ONNX. Later runs start from the cached export.")
-        from hf_ksent.export.exporting import export_graph
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.origin,)
 
-        graph, _ = export_graph(*checkpoint)
-        if _content_key(self.folder) == key:  # training may have replaced the model meanwhile
-            _write_cached(path, graph)
-        return graph
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The session never changes, so a copy shares it, and does not need the folder to be there still."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _checkpoint=copy.deepcopy(self._checkpoint, memo))
+        return twin
+
+    def threads(self) -> int:
+        return thread_count()
 
     def run(self, batches: list[Batch]) -> list[np.ndarray]:
         return self.session.run(batches)
 
+    def run_one(self, ids: list[int]) -> np.ndarray:
+        if self.textcnn and len(ids) <= LONGEST_LOOKUP:
+            return self.textcnn.logits(ids)
+        return self.session.run([Batch.of_one(ids)])[0][0]
+
     def checkpoint(self) -> tuple[Any, Any]:
         if self._checkpoint is None:
-            from hf_ksent.torch_runtime.checkpoints import open_folder
+            with needs_full_package():
+                from hf_ksent.torch_runtime.checkpoints import open_saved
 
-            self._checkpoint = open_folder(self.folder, self.name)
+            self._checkpoint = open_saved(self.origin.open())
         return self._checkpoint
+
+
+def _reopen(origin: Origin) -> OnnxBackend:
+    saved = origin.open()
+    return OnnxBackend(saved, find_graph(saved, export=True), origin)  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ LOANWORDS = 3  # "good" and "not so bad" turn up in reviews of any language
 LATIN_LETTERS_PER_SYLLABLE = 3
 JUDGED_TOKENS, JUDGED_CHARACTERS = 1000, 2000
 
-_NOT_PROSE = re.compile(r"<[^<>]*>|&#?\w+;|(?:https?://|www\.)[!-~]+|(?<![\w.])[\w.]+@[a-z.]+", re.ASCII)
+_NOT_PROSE = re.compile(r"<[/!A-Za-z][ -;=?-~]*>|&#?\w+;|(?:https?://|www\.)[!-~]+|(?<![\w.])[\w.]+@[a-z.]+", re.ASCII)
 _LATIN_WORD = re.compile(r"[A-Za-z\xc0-\u024f\u1e00-\u1eff']{2,}")
 _SIGNS = r" -@\[-`{-~\n\r\t\u2010-\u2027\u2190-\u27bf\u3131-\u3163"
 _COMMON_LETTERS = {HANGUL: "가-힣", LATIN: "A-Za-z"}
@@ -49,8 +49,11 @@ class Literacy:
     def __init__(self, scripts: frozenset[str]) -> None:
         self.scripts = scripts
         letters = "".join(ranges for script, ranges in _COMMON_LETTERS.items() if script in scripts)
-        # A match is neither blank nor unreadable, which settles most texts at once.
-        self.is_ordinary = re.compile(f"[{_SIGNS}]*+[{letters}][{letters}{_SIGNS}]*+" if letters else "(?!)").fullmatch
+        # Most texts are settled by one match: with at most eight other characters to each known letter, not counting
+        # signs, a text is neither blank nor unreadable.
+        others = f"[{_SIGNS}]*+[^{letters}]{{0,4}}+[{_SIGNS}]*+"
+        pattern = f"(?:{others}[{letters}][{letters}{_SIGNS}]*+{others})++"
+        self.is_ordinary = re.compile(pattern if letters else "(?!)").fullmatch
 
     def is_unreadable(self, text: str) -> bool:
         if not self.scripts:  # a vocabulary of signs alone says nothing about languages

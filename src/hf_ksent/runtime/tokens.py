@@ -2,37 +2,37 @@
 
 import json
 import re
+import threading
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from hf_ksent.core.errors import require
+from hf_ksent.runtime.bpe import ArrayBPE
+from hf_ksent.runtime.plain import PlainText
 from hf_ksent.runtime.scripts import Literacy, learnt_scripts
 
 Splitter = Callable[[list[str]], list[list[str]]]
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
-# Characters that NFC leaves alone in any context, and that Python and Rust lower-case alike: Latin-1, punctuation,
-# symbols, kana, Hangul, Hanja, full-width forms and emoji. None is white space but the first four.
-PLAIN = (
-    r"\t\n\r -~\xa1-\xff\u200b-\u2027\u2030-\u205e\u2190-\u2328\u2460-\u27bf\u3001-\u3029\u3041-\u3096\u30a1-\u30ff"
-    r"\u3131-\u318e\u4e00-\u9fff\uac00-\ud7a3\ufe0f\uff01-\uff5e\U0001f300-\U0001faff"
-)
-ALL_PLAIN = re.compile(f"[{PLAIN}]*")
-BLANKS, END_MARK = " \t\n\r", "\0"
-TEXTS_JOINED = 32
+FEWEST_FOR_ARRAYS = 64  # texts: below it, NumPy's cost for each call outweighs its speed
+_KIWI_TURN = threading.Lock()
 
 
 class Batch(NamedTuple):
     rows: np.ndarray  # (batch,): which texts these are
     input_ids: np.ndarray  # (batch, tokens)
     attention_mask: np.ndarray
+
+    @classmethod
+    def of_one(cls, ids: list[int]) -> Self:
+        return cls(np.zeros(1, np.int64), np.array([ids], np.int64), np.ones((1, len(ids)), np.int64))
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,9 @@ class TokenRows:
         while first < len(order):
             width = int(lengths[order[first]])
             rows = order[first : first + max(budget // max(width, min_width), 1)]
+            # Past this much padding, another batch is cheaper.
+            padding = (max(width, min_width) - np.maximum(lengths[rows], min_width)).cumsum()
+            rows = rows[: padding.searchsorted(budget // 8, "right")]
             first += len(rows)
             starts, positions = self.starts[rows], np.arange(width)
             mask = (positions < lengths[rows, None]).astype(np.int64)
@@ -70,75 +73,52 @@ def _kiwi() -> Any:
 
 def kiwi_morphemes(texts: list[str]) -> list[list[str]]:
     """As the tokenizer class splits them, without importing transformers."""
-    analyses = _kiwi().tokenize([unicodedata.normalize("NFC", text) for text in texts])
+    with _KIWI_TURN:
+        analyses = list(_kiwi().tokenize([unicodedata.normalize("NFC", text) for text in texts]))
     return [[morpheme.form for morpheme in analysis] for analysis in analyses]
 
 
-class PlainBPE:
-    """Our BPE tokenizer on plain texts, without the normalizer and the splitter, where Rust spends most of its time.
-
-    A blank becomes a token that no merge uses, so pieces stop at it just as they do at a split, and it is dropped
-    afterwards. The end token has a character too, so that many texts go through as one string.
-    """
-
-    def __init__(self, spec: dict[str, Any], end: int) -> None:
-        self.end, self.blank = end, max(spec["model"]["vocab"].values()) + 1
-        self.lowercase = spec["normalizer"]["type"] != "NFC"
-        vocab = {**spec["model"]["vocab"], **dict.fromkeys(BLANKS, self.blank), END_MARK: end}
-        merges = [pair for pair in spec["model"]["merges"] if END_MARK not in "".join(pair)]
-        self.tokenizer = Tokenizer.from_str(json.dumps({"model": {**spec["model"], "vocab": vocab, "merges": merges}}))
-
-    @staticmethod
-    def suits(spec: dict[str, Any]) -> bool:
-        nfc, model = {"type": "NFC"}, spec["model"]
-        options = ("dropout", "continuing_subword_prefix", "end_of_word_suffix", "fuse_unk", "ignore_merges")
-        return (
-            spec["normalizer"] in (nfc, {"type": "Sequence", "normalizers": [nfc, {"type": "Lowercase"}]})
-            and spec["pre_tokenizer"] == {"type": "WhitespaceSplit"}
-            and model["type"] == "BPE"
-            and not any(model.get(option) for option in options)
-            and all(token["special"] for token in spec["added_tokens"])
-        )
-
-    def encode(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """All the ids, and how many each text has."""
-        groups = [END_MARK.join(texts[at : at + TEXTS_JOINED]) + END_MARK for at in range(0, len(texts), TEXTS_JOINED)]
-        encodings = self.tokenizer.encode_batch_fast([group.lower() for group in groups] if self.lowercase else groups)
-        ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), np.int64)
-        ids = ids[ids != self.blank]
-        return ids, np.diff(np.flatnonzero(ids == self.end), prepend=-1)
+def _flatten(rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    return np.fromiter(chain.from_iterable(rows), np.int64), np.fromiter(map(len, rows), np.int64)
 
 
 class TextEncoder:
     """Gives the ids of the tokenizer whose tokenizer.json is `spec`. `split` finds morphemes, where it reads those."""
 
     def __init__(self, spec: str, split: Splitter | None = None) -> None:
-        self.split = split
+        self.spec, self.split = spec, split
         self.tokenizer = Tokenizer.from_str(spec)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # a literal [PAD] is text
-        parsed, closing = json.loads(spec), self.tokenizer.encode("").ids
-        suited = split is None and len(closing) == 1 and PlainBPE.suits(parsed)
+        parsed, self.closing = json.loads(spec), self.tokenizer.encode("").ids
         self.literacy = Literacy(learnt_scripts(parsed["model"]))
-        self.plain = PlainBPE(parsed, end=closing[0]) if suited else None
+        self.plain = PlainText.of(parsed) if split is None and len(self.closing) == 1 else None
+        self._is_plain = self.plain and self.plain.pattern().fullmatch
+        self._pieces = self.tokenizer.model.tokenize
 
-    def encode(self, texts: list[str]) -> TokenRows:
-        if self.plain is None:
-            ids, lengths = self._encode_any(texts)
-            return TokenRows(ids, lengths.cumsum() - lengths, lengths)
-        is_plain = np.fromiter(map(bool, map(ALL_PLAIN.fullmatch, texts)), bool, len(texts))
-        plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-        parts = (
-            self.plain.encode([texts[row] for row in plain.tolist()]),
-            self._encode_any([texts[row] for row in others.tolist()]),
-        )
-        ids, lengths = map(np.concatenate, zip(*parts, strict=True))
-        places = np.concatenate([plain, others]).argsort(kind="stable")
-        return TokenRows(ids, (lengths.cumsum() - lengths)[places], lengths[places])
+    @cached_property
+    def arrays(self) -> ArrayBPE | None:
+        """Built on first use, which a few texts never come to."""
+        return self.plain and ArrayBPE(json.loads(self.spec)["model"], self.closing[0], self.plain)
 
-    def _encode_any(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def library_ids(self, texts: list[str]) -> list[list[int]]:
         texts = [SURROGATE.sub("\ufffd", text) for text in texts]  # Rust takes only valid Unicode
         inputs = texts if self.split is None else self.split(texts)
-        rows = [row.ids for row in self.tokenizer.encode_batch_fast(inputs, is_pretokenized=self.split is not None)]
-        return np.fromiter(chain.from_iterable(rows), np.int64), np.fromiter(map(len, rows), np.int64)
+        return [row.ids for row in self.tokenizer.encode_batch_fast(inputs, is_pretokenized=self.split is not None)]
+
+    def ids(self, text: str) -> list[int]:
+        if self.plain and self._is_plain and self._is_plain(text):
+            words = (text.lower() if self.plain.lowercase else text).split()
+            return [piece.id for word in words for piece in self._pieces(word)] + self.closing
+        return self.library_ids([text])[0]
+
+    def encode(self, texts: list[str]) -> TokenRows:
+        if len(texts) < FEWEST_FOR_ARRAYS or self.arrays is None:
+            ids, lengths = _flatten(list(map(self.ids, texts)) if self.plain else self.library_ids(texts))
+            return TokenRows(ids, lengths.cumsum() - lengths, lengths)
+        ids, lengths, unread = self.arrays.encode(texts)
+        starts = lengths.cumsum() - lengths
+        further_ids, further = _flatten([self.ids(texts[row]) for row in unread.tolist()])
+        starts[unread], lengths[unread] = len(ids) + further.cumsum() - further, further
+        return TokenRows(np.concatenate([ids, further_ids]), starts, lengths)

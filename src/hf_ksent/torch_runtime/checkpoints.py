@@ -12,18 +12,22 @@ from hf_ksent.core.errors import KsentError
 from hf_ksent.modeling.base import NewerFormatError
 from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
 from hf_ksent.registration import ARCHITECTURES
-from hf_ksent.runtime.locating import check_kind, damaged, model_folder
+from hf_ksent.runtime.locating import check_kind, model_folder
+from hf_ksent.runtime.saved import SavedModel, reading
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 
 
 @contextmanager
 def _reading(name: str, part: str) -> Iterator[None]:
-    try:
-        yield
-    except NewerFormatError as error:
-        raise KsentError(f"Cannot open {name}. {error}") from error
-    except Exception as error:  # tokenizers raises the bare class, and the others a dozen kinds
-        raise KsentError(damaged(name, part, error)) from error
+    with reading(name, part):
+        try:
+            yield
+        except NewerFormatError as error:
+            raise KsentError(f"Cannot open {name}. {error}") from error
+
+
+def is_language_model(saved: SavedModel) -> bool:
+    return saved.config["model_type"] == BiLMConfig.model_type
 
 
 def load_checkpoint(model: str | Path, classifier_only: bool = True) -> tuple[Any, KsentTokenizer]:
@@ -33,13 +37,18 @@ def load_checkpoint(model: str | Path, classifier_only: bool = True) -> tuple[An
 
 def open_folder(folder: Path, name: str, classifier_only: bool = True) -> tuple[Any, KsentTokenizer]:
     """`load_checkpoint` of what `model_folder` found. Errors call the model `name`."""
+    return open_saved(SavedModel(folder, name), classifier_only)
+
+
+def open_saved(saved: SavedModel, classifier_only: bool = True) -> tuple[Any, KsentTokenizer]:
+    folder, name = saved.folder, saved.name
     # Our own classes, not the Auto ones, so that a config's auto_map is never followed.
     classes: dict[str, Any] = {row.config.model_type: (row.config, row.classifier) for row in ARCHITECTURES.values()}
     classes[BiLMConfig.model_type] = (BiLMConfig, BiLMForPreTraining)
     kind = check_kind(folder, name)
     if kind not in classes:
         raise KsentError(f"{name} is a '{kind}', which this release does not know: upgrade hf_ksent.")
-    if classifier_only and kind == BiLMConfig.model_type:
+    if classifier_only and is_language_model(saved):
         raise KsentError(f"{name} is a language model ({kind}), not a classifier. Name it as a recipe's bilm instead.")
     config_class, network_class = classes[kind]
 

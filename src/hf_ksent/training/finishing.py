@@ -17,6 +17,7 @@ from hf_ksent.corpora.bab2min import is_bab2min
 from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.evaluation.records import read_record
+from hf_ksent.export.graph_files import complete_folder
 from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.corpus import Corpus
@@ -115,4 +116,5 @@ def save(prepared: Prepared, record: dict[str, Any], half: bool, folder: Path) -
     with staged(folder) as draft:
         model.save_pretrained(draft, state_dict=weights)
         prepared.tokenizer.save_pretrained(draft)
+        complete_folder(draft, prepared.validation.texts)
         (draft / RECORD_FILE).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
