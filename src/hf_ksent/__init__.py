@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from wrapt import register_post_import_hook
@@ -13,7 +12,7 @@ from hf_ksent.core.errors import KsentError
 from hf_ksent.moved import MovedModules
 
 __all__ = ["KsentError", "analyze", "load", "pretrained_path"]
-__version__ = version("hf_ksent")
+__version__ = "0.1.0"  # not from the metadata, which is slow to import and has either of two names
 
 if TYPE_CHECKING:
     from hf_ksent.analysis.opinions import analyze

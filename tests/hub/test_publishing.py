@@ -37,7 +37,8 @@ def test_publishing_is_one_commit_of_what_staging_writes(hub, ksent, folder, tmp
     assert {"textcnn.py", "ksent_tokenizer.py", "explanation_pipeline.py"} <= set(files) and "bilstm.py" not in files
     assert not any(body == b"private" or hub.token.encode() in body for body in files.values())
     assert not any(str(tmp_path.parent).encode() in body for body in files.values())
-    assert files["model.safetensors"] == (folder / "model.safetensors").read_bytes()
+    weights = (folder / "model.safetensors").read_bytes()  # only the header changes: it gains the digests
+    assert files["model.safetensors"].endswith(weights[8 + int.from_bytes(weights[:8], "little") :])
     assert ModelCard(files["README.md"].decode()).data.license == "mit"
 
 

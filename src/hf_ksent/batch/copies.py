@@ -64,6 +64,6 @@ class Source:
 
 def open_source(path: Path, text_column: str | Sequence[str] | None, sheet: str | None, **reading: Any) -> Source:
     table = open_table(path, sheet, as_names(text_column), **reading)
-    columns = find_text_columns(table.frame(SAMPLE_ROWS), text_column)
+    columns = find_text_columns(table.head(SAMPLE_ROWS), text_column)
     logger.info(f"Text column: {' and '.join(f'{column!r}' for column in columns)}.")
     return Source(path, table, list(map(table.columns.index, columns)))

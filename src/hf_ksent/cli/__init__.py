@@ -10,7 +10,7 @@ import typer
 
 from hf_ksent.cli import analyze, demo, evaluate, explain, export, predict, publish, report, train, vectors
 from hf_ksent.cli.printing import note, printable
-from hf_ksent.core.errors import KsentError, reword_arguments
+from hf_ksent.core.errors import KsentError, needs_full_package, reword_arguments
 
 app = typer.Typer(
     help="Korean sentiment from small, fast models that explain their answers.",
@@ -58,7 +58,8 @@ def main(args: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [_Notes()], False
     try:
-        app(args, prog_name="ksent", windows_expand_args=False)  # or the review ***** becomes the names of files
+        with needs_full_package():
+            app(args, prog_name="ksent", windows_expand_args=False)  # or the review ***** becomes file names
     except (KsentError, OSError) as error:
         message = reword_arguments(" ".join(str(error).splitlines()), _as_flag)
         print(f"Error: {printable(message)}", file=sys.stderr)

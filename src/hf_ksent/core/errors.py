@@ -8,7 +8,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-FULL_PACKAGE_ONLY = {"torch", "transformers", "accelerate", "datasets", "evaluate", "sklearn", "onnx", "matplotlib"}
+FULL_PACKAGE_ONLY = {
+    *("torch", "transformers", "accelerate", "safetensors", "onnx", "pydantic"),
+    *("datasets", "evaluate", "pandas", "pyarrow", "sklearn", "scipy", "matplotlib"),
+}
+LITE_EXTRAS = {"parquet", "kiwi"}
 INSTALL_FULL = "In the hf_ksent checkout, run: pip uninstall -y hf_ksent-lite && pip install ."
 
 _ARGUMENT = re.compile(r"`(?P<name>[a-z_]+)(?:='?(?P<value>[^`']+)'?)?`")
@@ -31,8 +35,10 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
+        project = "./lite" if extra in LITE_EXTRAS and not has_full_package() else "."
         raise KsentError(
-            f'This needs {module}, which is not installed. In the hf_ksent checkout, run: pip install ".[{extra}]"'
+            f"This needs {module}, which is not installed. "
+            f'In the hf_ksent checkout, run: pip install "{project}[{extra}]"'
         ) from error
 
 

@@ -2,13 +2,13 @@
 
 from copy import copy
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from hf_ksent import __version__
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 from hf_ksent.explaining.heatmap import heatmap_html
@@ -51,7 +51,7 @@ def write_report(findings: Findings, output: Path, source: str, model: str, lang
         language=language,
         source=source,
         model=Path(model).resolve().name if Path(model).is_dir() else model,  # a forwarded page shows no local path
-        version=version("hf_ksent"),
+        version=__version__,
     )
     with staged(output) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

@@ -156,7 +156,7 @@ def load(
             if backend == "onnx" or not has_full_package():
                 raise
 
-    with needs_full_package("To label without it, pass `backend='auto'`."):
+    with needs_full_package("Only to label, pass `backend='auto'`."):
         from hf_ksent.torch_runtime.backend import open_backend
 
     return Classifier(open_backend(saved, origin, device))

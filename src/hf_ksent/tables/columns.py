@@ -1,11 +1,10 @@
 """Which column holds the texts, the labels and the ratings. Where the evidence is weak, the user is asked."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
-
-import pandas as pd
 
 from hf_ksent.core.errors import KsentError, suggest
 from hf_ksent.tables.cells import cell_text, fold, is_blank, shorten
@@ -17,15 +16,17 @@ from hf_ksent.tables.names import is_unnamed as is_unnamed
 
 logger = logging.getLogger(__name__)
 
+Columns = Mapping[str, Any]  # a pandas frame, or lists by name: labelling a file needs no pandas
+
 SAMPLE_ROWS = 1000
 LISTED_COLUMNS = 8
 
 
-def _sample(frame: pd.DataFrame, column: str) -> list[str]:
-    return [cell_text(cell) for cell in frame[column].iloc[:SAMPLE_ROWS] if not is_blank(cell)]
+def _sample(frame: Columns, column: str) -> list[str]:
+    return [cell_text(cell) for cell in islice(frame[column], SAMPLE_ROWS) if not is_blank(cell)]
 
 
-def which_column(frame: pd.DataFrame, candidates: Sequence[str], holds: str, argument: str) -> KsentError:
+def which_column(frame: Columns, candidates: Sequence[str], holds: str, argument: str) -> KsentError:
     """The question for the user, with a sample of each candidate."""
     samples = {column: _sample(frame, column) for column in candidates[:LISTED_COLUMNS]}
     listed = [f"{shorten(column)} ({shorten(cells[0]) if cells else 'blank'})" for column, cells in samples.items()]
@@ -35,9 +36,9 @@ def which_column(frame: pd.DataFrame, candidates: Sequence[str], holds: str, arg
     )
 
 
-def find_column(frame: pd.DataFrame, named: str) -> str:
+def find_column(frame: Columns, named: str) -> str:
     """The column that the user named, in any letter case, or by its position from 1."""
-    columns = list(frame.columns)
+    columns = list(frame)
     for key in (str, fold, name_key):
         if key(named) and (matches := [column for column in columns if key(column) == key(named)]):
             return matches[0]
@@ -52,8 +53,8 @@ def find_column(frame: pd.DataFrame, named: str) -> str:
     raise KsentError(f"There is no column '{named}'. {suggest(named, map(str, columns))}")
 
 
-def _mention_titles(frame: pd.DataFrame, body: str) -> None:
-    for title in (column for column in frame.columns if column != body and TITLE.search(name_key(column))):
+def _mention_titles(frame: Columns, body: str) -> None:
+    for title in (column for column in frame if column != body and TITLE.search(name_key(column))):
         alone = sum(
             is_blank(text) and not is_blank(other) for text, other in zip(frame[body], frame[title], strict=True)
         )
@@ -65,23 +66,23 @@ def _mention_titles(frame: pd.DataFrame, body: str) -> None:
             return
 
 
-def find_text_column(frame: pd.DataFrame, named: str | None = None) -> str:
+def find_text_column(frame: Columns, named: str | None = None) -> str:
     """The one column that holds customers' sentences."""
     if named is not None:
         return find_column(frame, named)
-    head = frame.iloc[:SAMPLE_ROWS]
-    if head.empty:
-        usual = [column for column in frame.columns if name_key(column) in TEXT_NAMES] or list(frame.columns)
+    head = {column: list(islice(frame[column], SAMPLE_ROWS)) for column in frame}
+    if not any(head.values()):
+        usual = [column for column in frame if name_key(column) in TEXT_NAMES] or list(frame)
         if len(usual) != 1:
             raise KsentError("The table has a header but no rows. Choose a file with texts in it.")
         return usual[0]
-    candidates = text_candidates({column: cells.tolist() for column, cells in head.items()})
+    candidates = text_candidates(head)
     if not candidates:
-        question = which_column(head, list(frame.columns), "texts", "text_column")
+        question = which_column(head, list(frame), "texts", "text_column")
         raise KsentError(f"No column looks like customers' own words. {question}")
     best = candidates[0]
     # A column of product names is all that is left where the reviews are missing.
-    is_weak = not (best.has_sentences or TEXT_HINT.search(best.key) or REPLY.search(best.key) or len(head.columns) <= 3)
+    is_weak = not (best.has_sentences or TEXT_HINT.search(best.key) or REPLY.search(best.key) or len(head) <= 3)
     if len(candidates) > 1 or is_weak:
         raise which_column(head, [column.name for column in candidates], "texts", "text_column")
     _mention_titles(head, best.name)
@@ -92,7 +93,7 @@ def as_names(named: str | Sequence[str] | None) -> list[str]:
     return [named] if isinstance(named, str) else list(named or ())
 
 
-def find_text_columns(frame: pd.DataFrame, named: str | Sequence[str] | None = None) -> list[str]:
+def find_text_columns(frame: Columns, named: str | Sequence[str] | None = None) -> list[str]:
     """The columns to read together, such as a title and a body. Only the user names more than one."""
     return list(dict.fromkeys(find_column(frame, name) for name in as_names(named))) or [find_text_column(frame)]
 
@@ -102,7 +103,7 @@ def joined_text(cells: Iterable[Any]) -> str:
     return "\n".join(dict.fromkeys(cell_text(cell) for cell in cells if not is_blank(cell)))
 
 
-def texts_of(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+def texts_of(frame: Columns, columns: Sequence[str]) -> list[str]:
     if len(columns) == 1:
         return list(map(cell_text, frame[columns[0]]))
     return list(map(joined_text, zip(*(frame[column] for column in columns), strict=True)))
@@ -112,13 +113,11 @@ def _is_identifier(texts: list[str]) -> bool:
     return len(set(texts)) == len(texts) and all(text.strip().isdecimal() for text in texts)
 
 
-def find_rating_column(frame: pd.DataFrame, named: str | None = None) -> str | None:
+def find_rating_column(frame: Columns, named: str | None = None) -> str | None:
     """The column of the reviews' overall ratings, if there is one."""
     if named is not None:
         return find_column(frame, named)
-    samples = {
-        column: _sample(frame, column) for column in frame.columns if is_rating_name(column) or is_unnamed(column)
-    }
+    samples = {column: _sample(frame, column) for column in frame if is_rating_name(column) or is_unnamed(column)}
     rated = [column for column, texts in samples.items() if sum(map(is_rating, texts)) > len(texts) / 2]
     ranks = {column: rank for column in rated if is_rating_name(column) and (rank := rating_rank(column)) is not None}
     if best := [column for column, rank in ranks.items() if rank == min(ranks.values())]:
@@ -126,17 +125,17 @@ def find_rating_column(frame: pd.DataFrame, named: str | None = None) -> str | N
             raise which_column(frame, best, "overall ratings", "rating_column")
         return best[0]
     # Without a header, only `rating<TAB>text` is clear enough; and 0 and 1 are labels.
-    clear = len(rated) == 1 and len(frame.columns) == 2 and not set(samples[rated[0]]) <= {"0", "1"}
+    clear = len(rated) == 1 and len(list(frame)) == 2 and not set(samples[rated[0]]) <= {"0", "1"}
     return rated[0] if clear and is_unnamed(rated[0]) else None
 
 
-def find_label_column(frame: pd.DataFrame, text_column: str, named: str | None = None) -> str:
+def find_label_column(frame: Columns, text_column: str, named: str | None = None) -> str:
     """The column of labels: one with a usual name, else the ratings, else the only one that is left."""
     if named is not None:
         if (column := find_column(frame, named)) == text_column:
             raise KsentError(f"'{column}' cannot hold both the texts and the labels. Name another with `label_column`.")
         return column
-    others = [column for column in frame.columns if column != text_column and not all(map(is_blank, frame[column]))]
+    others = [column for column in frame if column != text_column and not all(map(is_blank, frame[column]))]
     if not others:
         raise KsentError(f"There are texts ('{text_column}') but no labels. Add a column of labels or stars.")
     candidates = [column for column in others if name_key(column) in LABEL_NAMES]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from hf_ksent.tables.names import USUAL_NAMES, numbered_name
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = list[Any]
 Formats = Mapping[int, str | int]  # by column: a number format's code, or its index among Excel's own
@@ -57,5 +58,12 @@ class Table:
         while chunk := list(islice(rows, size)):
             yield chunk
 
-    def frame(self, rows: int | None = None) -> pd.DataFrame:
+    def head(self, rows: int) -> dict[str, list[Any]]:
+        """The first cells of each column."""
+        first = list(islice(self.rows(), rows))
+        return {name: [row[position] for row in first] for position, name in enumerate(self.columns)}
+
+    def frame(self, rows: int | None = None) -> "pd.DataFrame":
+        import pandas as pd
+
         return pd.DataFrame(list(islice(self.rows(), rows)), columns=self.columns, dtype=object)

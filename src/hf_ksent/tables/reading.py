@@ -4,8 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.tables import workbooks
@@ -17,6 +16,9 @@ from hf_ksent.tables.markup import markup_grids
 from hf_ksent.tables.names import name_key
 from hf_ksent.tables.parquet import open_parquet
 from hf_ksent.tables.records import flattened, open_json, read_document
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 logger = logging.getLogger(__name__)
 
@@ -129,7 +131,7 @@ def read_table(
     delimiter: str | None = None,
     encoding: str | None = None,
     header_row: int | None = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """A file's table, with its cells as they are in the file: nothing in a CSV file becomes a number or NaN."""
     return open_table(path, sheet, names, delimiter=delimiter, encoding=encoding, header_row=header_row).frame()
 
