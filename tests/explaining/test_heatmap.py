@@ -35,6 +35,13 @@ def test_colour_follows_sign_and_size():
     assert heatmap_terminal(explanation) == "\x1b[38;5;16;48;5;75m좋다\x1b[0m  \x1b[4;38;5;16;48;5;215m싫다\x1b[0m 그냥"
 
 
+def test_an_unsigned_method_is_grey_and_every_colour_prints():
+    explanation = explanation_of("좋다 싫다", [2.0, 1.0], method="attention")
+    assert re.findall("background:#(\\w+)", heatmap_html(explanation)) == ["a5a5a5", "d2d2d2"]
+    assert re.findall("48;5;(\\d+)", heatmap_terminal(explanation)) == ["247", "250"]
+    assert ";print-color-adjust:exact" in heatmap_html(explanation)
+
+
 def test_markup_and_escape_codes_are_shown_as_text():
     explanation = explanation_of(f"{MARKUP}  \x1b[2J\u202e\ud83d\n&amp;", [1.0, 1.0, 1.0], label=MARKUP)
     parsed = Parsed(heatmap_html(explanation))

@@ -1,7 +1,7 @@
 """Explanations as coloured text: in a terminal, in a notebook, and as a page of their own.
 
 Blue supports the label and orange opposes it, a pair that colour-blind readers tell apart. Opposing words are
-underlined too, so the sign survives without colour.
+underlined too, so the sign survives without colour. A method that gives no sign is grey, which claims neither.
 """
 
 import re
@@ -9,11 +9,13 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any, Protocol
 
+Hue = tuple[int, int, int]
+
 UNSIGNED_METHODS = ("attention", "sensitivity")
 CUT_NOTE = " … [cut: the model read only part of this text]"
-BLUE, ORANGE = (86, 170, 240), (245, 150, 40)  # black text stays readable on both
+BLUE, ORANGE, GREY = (86, 170, 240), (245, 150, 40), (165, 165, 165)  # black text stays readable on each
 # The same hues among a terminal's 256 colours, from faint to strong.
-TERMINAL_BLUES, TERMINAL_ORANGES = (195, 153, 117, 75), (230, 223, 215, 208)
+TERMINAL_SHADES = {BLUE: (195, 153, 117, 75), ORANGE: (230, 223, 215, 208), GREY: (255, 253, 250, 247)}
 FAINTEST = 0.05  # of the largest weight; a terminal leaves anything below it plain
 
 # Control characters, the marks that reorder a line, and halves of surrogate pairs.
@@ -21,9 +23,10 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif;
+       -webkit-print-color-adjust: exact; print-color-adjust: exact;
        color: #1a1a1a; background: #fff; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.4rem; margin: 0; overflow-wrap: anywhere }
-section { border: 1px solid #d5d9de; border-radius: 8px; margin: 1rem 0; padding: .75rem 1rem }
+section { border: 1px solid #d5d9de; border-radius: 8px; margin: 1rem 0; padding: .75rem 1rem; break-inside: avoid }
 section p { margin: 0 0 .4rem }
 table { border-collapse: collapse; width: 100% }
 tr { border-top: 1px solid #eceef1 }
@@ -62,24 +65,27 @@ def _pieces(explanation: Explained) -> Iterator[tuple[str, float | None, float]]
     yield CUT_NOTE if explanation.get("truncated") else text[position:], None, 0
 
 
-def _mark(text: str, weight: float, strength: float, title: str = "") -> str:
-    colour = "".join(f"{round(255 - strength * (255 - full)):02x}" for full in (ORANGE if weight < 0 else BLUE))
-    underline = (
-        ";text-decoration:underline dotted;text-underline-offset:.3em" if weight < 0 and strength >= FAINTEST else ""
-    )
-    style = f"background:#{colour};color:#000;border-radius:3px;padding:.1em .05em{underline}"
+def _hue(explanation: Explained, weight: float) -> Hue:
+    return GREY if explanation["method"] in UNSIGNED_METHODS else ORANGE if weight < 0 else BLUE
+
+
+def _mark(text: str, hue: Hue, strength: float, title: str = "") -> str:
+    colour = "".join(f"{round(255 - strength * (255 - full)):02x}" for full in hue)
+    style = f"background:#{colour};color:#000;border-radius:3px;padding:.1em .05em"
+    if hue == ORANGE and strength >= FAINTEST:
+        style += ";text-decoration:underline dotted;text-underline-offset:.3em"
     return f'<span style="{style}" title="{title or text}">{text}</span>'
 
 
 def heatmap_html(explanation: Explained) -> str:
     """The coloured text alone, with inline styles. It is safe to put in any page."""
     marked = "".join(
-        _html(piece) if weight is None else _mark(_html(piece), weight, strength, title=f"{weight:+.3g}")
+        _html(piece) if weight is None else _mark(_html(piece), _hue(explanation, weight), strength, f"{weight:+.3g}")
         for piece, weight, strength in _pieces(explanation)
     )
-    return (
-        f'<span style="white-space:pre-wrap;overflow-wrap:anywhere;word-break:keep-all;line-height:1.9">{marked}</span>'
-    )
+    layout = "white-space:pre-wrap;overflow-wrap:anywhere;word-break:keep-all;line-height:1.9"
+    in_print = "-webkit-print-color-adjust:exact;print-color-adjust:exact"  # or browsers drop the backgrounds
+    return f'<span style="{layout};{in_print}">{marked}</span>'
 
 
 def heatmap_terminal(explanation: Explained) -> str:
@@ -89,7 +95,7 @@ def heatmap_terminal(explanation: Explained) -> str:
         if weight is None or strength < FAINTEST:
             line.append(_visible(piece))
             continue
-        shades, underline = (TERMINAL_ORANGES, "4;") if weight < 0 else (TERMINAL_BLUES, "")
+        shades, underline = TERMINAL_SHADES[_hue(explanation, weight)], "4;" if weight < 0 else ""
         shade = shades[min(int(strength * len(shades)), len(shades) - 1)]
         line.append(f"\x1b[{underline}38;5;16;48;5;{shade}m{_visible(piece)}\x1b[0m")
     return "".join(line)
@@ -135,7 +141,7 @@ def heatmap_page(
 <title>{_html(title)}</title>
 <style>{_STYLE}</style>
 <h1>{_html(title)}</h1>
-<p class="legend">{_mark("Blue supports", 1, 0.8)} the label and {_mark("orange opposes", -1, 0.8)} it. An unsigned
-method shows only how much a word matters. Point at a word to see its weight.</p>
+<p class="legend">{_mark("Blue supports", BLUE, 0.8)} the label and {_mark("orange opposes", ORANGE, 0.8)} it. An
+unsigned method shows {_mark("in grey", GREY, 0.8)} only how much a word matters. Point at a word to see its weight.</p>
 {sections}</html>
 """
