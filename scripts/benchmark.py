@@ -12,7 +12,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import explanations, labelling, throughput, training
+from benchmarks import explanations, labelling, reports, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
@@ -25,6 +25,7 @@ SECTIONS = {
     "longest-text": explanations.longest_text,
     "training": training.run,
     "files": labelling.run,
+    "reports": reports.run,
 }
 SIZES = {
     "rows": (50_000, "reviews for each model to label"),

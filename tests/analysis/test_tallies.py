@@ -1,43 +1,38 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
 
-from hf_ksent.analysis.tallies import Tally, differ_clearly, tally_groups, tally_trend
-
-
-def trend(*days):
-    return tally_trend(np.array(days, dtype="datetime64[D]"), np.eye(2, dtype=bool)[np.arange(len(days)) % 2])
-
-
-@pytest.mark.parametrize(
-    ("last", "unit", "first_period", "periods"),
-    [
-        ("2024-03-03", "day", "2024-03-03", 1),
-        ("2024-03-20", "day", "2024-03-03", 18),
-        ("2024-04-15", "week", "2024-02-26", 8),
-        ("2025-01-01", "month", "2024-03", 11),
-        ("2031-01-01", "year", "2024", 8),
-    ],
-)
-def test_the_range_sets_the_period(last, unit, first_period, periods):
-    found = trend("2024-03-03", last)
-    assert (found.unit, found.periods[0].name, len(found.periods)) == (unit, first_period, periods)
+from hf_ksent.analysis.tallies import Groups, rank_groups, wilson_interval
 
 
-def test_empty_periods_stay_and_undated_rows_are_counted():
-    found = trend("2024-03-01", "2024-03-01", "NaT", "2024-03-03")
-    assert [period.counts.tolist() for period in found.periods] == [[1, 1], [0, 0], [0, 1]]
-    assert found.undated == 1
+def ranked(*groups):
+    """Each group is (reviews, negative ones), and is named by its place."""
+    codes = np.repeat(np.arange(len(groups)), [rows for rows, _ in groups])
+    negative = np.concatenate([np.arange(rows) < count for rows, count in groups])
+    return rank_groups(Groups(list(map(str, range(len(groups)))), codes), negative[:, None], 0)
 
 
-def test_small_groups_are_merged():
-    groups = np.array([*map(str, range(30)), "29"], dtype=object)
-    tallies, rest = tally_groups(groups, np.ones((31, 1), dtype=bool))
-    assert (len(tallies), tallies[0].name, tallies[0].rows, rest.name, rest.rows) == (20, "29", 2, "10", 10)
+@given(st.integers(0, 300), st.integers(1, 300))
+def test_the_interval_is_wilsons(count, others):
+    expected = binomtest(count, count + others).proportion_ci(method="wilson")
+    assert wilson_interval(count, count + others) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+def test_a_small_bad_group_is_found_among_many_larger_ones():
+    ranking = ranked(*[(100, 30)] * 200, (2, 2), (25, 25))
+    assert [group.name for group in ranking.standouts] == ["201"] == [ranking.listed[0].name]
+    assert (len(ranking.listed), ranking.rest.name) == (20, "182")
+    assert sum(group.rows for group in ranking.listed) + ranking.rest.rows == 20_027
 
 
 def test_the_same_gap_is_chance_in_few_reviews_and_clear_in_many():
-    def tallies(scale):
-        return Tally("", 10 * scale, np.array([6 * scale])), Tally("", 10 * scale, np.array([4 * scale]))
+    assert not ranked((10, 6), (10, 4)).standouts
+    assert [group.name for group in ranked((200, 120), (200, 80)).standouts] == ["0"]
 
-    assert not differ_clearly(*tallies(1), 0)
-    assert differ_clearly(*tallies(10), 0)
+
+def test_chance_seldom_names_one_of_many_groups():
+    random = np.random.default_rng(0)
+    tables = ([(rows, random.binomial(rows, 0.2)) for rows in random.integers(1, 60, 300)] for _ in range(100))
+    assert sum(bool(ranked(*table).standouts) for table in tables) <= 5

@@ -1,3 +1,5 @@
+"""The report of a model that gives labels and no opinions."""
+
 import html
 import re
 from pathlib import Path
@@ -7,10 +9,12 @@ import pytest
 from support import TEXTS, tiny_model
 
 from hf_ksent import KsentError
-from hf_ksent.reporting import analysis
+from hf_ksent.reporting import drivers
+from hf_ksent.reporting.findings import analyse
 from hf_ksent.reporting.report import write_report
 from hf_ksent.reporting.reviews import ReportOptions, read_reviews, select_reviews
 from hf_ksent.runtime.classifier import Classifier, load
+from hf_ksent.tables.layout import Table
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>document.title=1</script>'
 # January to June: 12 good lamps, then 12 bad fans. Two more have the wrong stars, and two are blank.
@@ -34,8 +38,12 @@ def shop(tmp_path):
     return tmp_path / "shop.csv"
 
 
+def select(frame, **options):
+    return select_reviews(Table(list(frame), lambda: iter(frame.values.tolist()), len(frame)), ReportOptions(**options))
+
+
 def render(classifier, frame, folder, **options):
-    findings = analysis.analyse(classifier, select_reviews(frame, ReportOptions(**options)))
+    findings = analyse(classifier, select(frame, **options))
     write_report(findings, folder / "report.html", "shop.csv", "tiny", "en")
     return findings, (folder / "report.html").read_text(encoding="utf-8")
 
@@ -51,9 +59,9 @@ def test_the_summary(ksent, shop, trained_folder):
         "Of the reviews (26 in all), 50% are positive and 50% are negative.",
         "The commonest praise: “화면이 좋았다”.",
         "The commonest complaints: “배송이 별로예요”.",
-        "The positive share fell from 100% before 2024-04 to 0% since.",
-        "By 상품, “선풍기” stands out: 100% negative, against 7% for the rest.",
-        "Stars and text disagree in 2 of the reviews.",
+        "The positive share fell from 100% (2024-01-15 to 2024-03-15) to 0% (2024-04-15 to 2024-06-30, 13 reviews).",
+        "By 상품, “선풍기” stands out: 100% of its 12 reviews are negative, against 7% for the rest.",
+        "Stars and text clearly disagree in 2 of the reviews.",
     ]
     assert "Blank rows left out: 2" in result.err
     assert "such as '모름'" in result.err
@@ -65,12 +73,12 @@ def test_the_page_in_a_browser(ksent, shop, trained_folder, page, outside_reques
     assert ksent("report", shop, "--output", output, "--model", trained_folder, "--by", "상품").code == 0
     page.goto(output.as_uri())
     assert page.title() == "리뷰 분석 보고서: shop.csv"
-    assert page.locator(".figures dd").all_inner_texts() == ["26", "50%", "50%", "2"]
-    assert page.locator("#trend .value").all_text_contents() == ["100%"] * 3 + ["0%"] * 3
-    assert page.locator(".groups tbody th").all_inner_texts() == ["선풍기", MARKUP[:59] + "…", "램프"]
+    assert page.locator(".figures dd").all_inner_texts() == ["26", "50%", "50%"]
+    assert page.locator("#trend td[data-name=긍정]").all_inner_texts() == ["0%"] * 3 + ["100%"] * 3
+    assert page.locator(".groups tbody th").all_inner_texts() == ["선풍기 ▲", MARKUP[:59] + "…", "램프"]
     assert page.locator("#drivers .c1 .phrase b").first.inner_text() == "배송이 별로예요"
     assert float(page.locator("#drivers .c1 blockquote [title]", has_text="별로예요").get_attribute("title")) < 0
-    assert sorted(page.locator("#disagreements td.number").all_inner_texts()) == ["27", "28"]
+    assert [line.split()[0] for line in page.locator("#disagreements small").all_inner_texts()] == ["28행", "29행"]
     assert page.locator("script, img").count() == 0
     assert outside_requests == []
     page.set_viewport_size({"width": 375, "height": 700})
@@ -85,7 +93,7 @@ def test_markup_stays_text(classifier, tmp_path):
 
 
 def test_a_large_table_gives_a_small_page_from_a_seeded_sample(classifier, tmp_path, monkeypatch):
-    monkeypatch.setattr(analysis, "MOST_EXPLAINED", 40)
+    monkeypatch.setattr(drivers, "MOST_EXPLAINED", 40)
     texts = TEXTS * 5 + ["배송이 너무 별로예요 " * 3000, "가" * 50_000] * 2
     frame = pd.DataFrame({"review": texts, "stars": ([1, 5, 5] * 600)[: len(texts)], "id": range(len(texts))})
     findings, page = render(classifier, frame, tmp_path, by=["id"])
@@ -97,7 +105,7 @@ def test_a_large_table_gives_a_small_page_from_a_seeded_sample(classifier, tmp_p
 
 
 def test_a_long_example_is_cut_around_its_strongest_word(classifier, tmp_path):
-    frame = pd.DataFrame({"review": ["그" * 400 + " 배송이 너무 별로예요 " + "그" * 400]})
+    frame = pd.DataFrame({"review": ["그" * 400 + " 배송이 너무 별로예요 " + "그" * 400] * 3})
     quoted = words(render(classifier, frame, tmp_path)[1])
     assert "… 배송이 너무 별로예요 그" in quoted
     assert "그" * 300 not in quoted
@@ -123,8 +131,7 @@ def test_any_label_set(problem_type, tmp_path):
 def test_middling_stars_disagree_with_nothing(classifier, tmp_path, stars):
     frame = pd.DataFrame({"review": ["화면이 정말 좋았다"] * 5 + ["배송이 너무 별로예요"] * 5, "stars": stars * 2})
     found = render(classifier, frame, tmp_path)[0].disagreements
-    assert (found.compared, found.high_stars, found.low_stars) == (8, 2, 2)
-    assert sorted(row for row, _ in found.examples) == [0, 8]  # each text once
+    assert (found.compared, found.high_stars.tolist(), found.low_stars.tolist()) == (8, [8, 9], [0, 1])
 
 
 def test_a_regression_model_is_refused(tmp_path):
@@ -141,15 +148,16 @@ def test_one_review_without_words(classifier, tmp_path):
 
 def test_stars_that_cannot_be_read_stop_the_report_only_when_named():
     frame = pd.DataFrame({"review": ["좋았다", "별로예요"], "rating": ["5", "much"]})
-    assert select_reviews(frame, ReportOptions()).stars is None
+    assert select(frame).stars is None
     with pytest.raises(KsentError, match="much"):
-        select_reviews(frame, ReportOptions(rating_column="rating"))
+        select(frame, rating_column="rating")
 
 
 def test_the_example_file():
     reviews = read_reviews(Path(__file__).parents[2] / "examples" / "reviews.csv", ReportOptions())
-    assert (len(reviews.texts), reviews.blank) == (117, 3)
-    assert reviews.columns == {"text": "리뷰내용", "date": "작성일", "stars": "별점"}
+    assert (len(reviews.texts), reviews.left_out["blank"]) == (117, 3)
+    found = reviews.options
+    assert (found.text_column, found.date_column, found.rating_column) == ("리뷰내용", "작성일", "별점")
 
 
 @pytest.mark.parametrize(
@@ -160,6 +168,10 @@ def test_the_example_file():
         (["--by", "상픔"], "상품"),
         (["--date-column", "상품"], "no date that can be read, such as '램프'"),
         (["--method", "magic"], "no method 'magic'"),
+        (["--from", "봄"], "--from is '봄', which is not a date"),
+        (["--from", "2024-06", "--to", "2024-03"], "Swap them"),
+        (["--from", "2025"], "They run from 2024-01-15 to 2024-06-30"),
+        (["--method", "lrp", "--aspects", "mine.yaml"], "Leave out one"),
     ],
 )
 def test_bad_input_gives_one_line_and_writes_nothing(ksent, shop, trained_folder, monkeypatch, options, message):
@@ -174,4 +186,4 @@ def test_bad_input_gives_one_line_and_writes_nothing(ksent, shop, trained_folder
 
 def test_a_column_of_blanks_is_refused():
     with pytest.raises(KsentError, match="has no text"):
-        select_reviews(pd.DataFrame({"review": [" ", None], "stars": [1, 2]}), ReportOptions("review"))
+        select(pd.DataFrame({"review": [" ", None], "stars": [1, 2]}), text_column="review")

@@ -1,91 +1,99 @@
-"""Counting labels by period and by group."""
+"""Counting labels in parts of a table, and telling a difference from chance."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-Unit = Literal["day", "week", "month", "year"]
-MOST_GROUPS = 20
-_CLEAR_Z = 2.0  # a difference of two standard errors is rarely chance
+MOST_GROUPS, WORST_GROUPS = 20, 10
+FALSE_ALARMS = 0.02  # about this often at most, a search of a table with nothing to find names something
+SMALLEST_GAP = 0.05  # between two shares: in a million rows, any gap at all is beyond chance
+Z_95 = 1.96
 
 
 @dataclass(frozen=True)
 class Tally:
     name: str
-    rows: int
+    members: np.ndarray  # its rows
     counts: np.ndarray  # (labels,)
+
+    @classmethod
+    def of(cls, name: str, members: np.ndarray, has_label: np.ndarray) -> "Tally":
+        """`has_label` is (rows, labels), for the whole table."""
+        return cls(name, members, has_label[members].sum(axis=0))
+
+    @property
+    def rows(self) -> int:
+        return len(self.members)
 
     @property
     def shares(self) -> np.ndarray:
         return self.counts / max(self.rows, 1)
 
 
-@dataclass(frozen=True)
-class Trend:
-    unit: Unit
-    periods: list[Tally]  # every one from first to last, named by its first day, month or year
-    first: str
-    last: str
-    undated: int
-
-    def halves(self) -> tuple[Tally, Tally]:
-        """The periods before the middle review, and those from it on, each named by its first period."""
-        rows = np.cumsum([period.rows for period in self.periods])
-        middle = int(np.abs(rows[:-1] - rows[-1] / 2).argmin()) + 1
-        return merge(self.periods[:middle]), merge(self.periods[middle:])
+class Groups(NamedTuple):
+    names: list[str]  # "" where the cell is blank
+    codes: np.ndarray  # (rows,): indices into `names`
 
 
-def merge(tallies: list[Tally]) -> Tally:
-    counts = np.sum([tally.counts for tally in tallies], axis=0)
-    return Tally(tallies[0].name, sum(tally.rows for tally in tallies), counts)
+class Ranking(NamedTuple):
+    listed: list[Tally]  # the worst first
+    standouts: list[Tally]  # those of them that are worse than the others beyond chance
+    rest: Tally | None  # all the groups that are not listed, named by their number
 
 
-def differ_clearly(one: Tally, other: Tally, label: int) -> bool:
-    """Whether the label's two shares are further apart than chance would put them (a two-proportion z-test)."""
-    if not (one.rows and other.rows):
-        return False
-    pooled = merge([one, other]).shares[label]
-    error = math.sqrt(pooled * (1 - pooled) * (1 / one.rows + 1 / other.rows))
-    return bool(abs(one.shares[label] - other.shares[label]) > _CLEAR_Z * error)
+def wilson_interval(count: Any, rows: Any, z: float = Z_95) -> tuple[Any, Any]:
+    """The interval of a share, or of arrays of them. Written out, since the light install has no SciPy."""
+    centre = (count + z**2 / 2) / (rows + z**2)
+    radius = z * np.sqrt(count * (rows - count) / rows + z**2 / 4) / (rows + z**2)
+    return np.clip(centre - radius, 0, 1), np.clip(centre + radius, 0, 1)
 
 
-def tally_trend(dates: np.ndarray, has_label: np.ndarray) -> Trend:
-    """`dates` is (rows,) days with at least one that is not NaT; `has_label` is (rows, labels)."""
-    dated = ~np.isnat(dates)
-    days = dates[dated]
-    unit = _unit(days)
-    if unit == "week":
-        starts, step = days - (days.astype(int) + 3) % 7, 7  # back to Monday; day 0 was a Thursday
-    else:
-        starts, step = days.astype(f"datetime64[{unit[0].upper()}]"), 1
-    codes = (starts - starts.min()).astype(int) // step
-    names = [str(starts.min() + step * index) for index in range(codes.max() + 1)]
-    return Trend(unit, _tally(codes, names, has_label[dated]), str(days.min()), str(days.max()), int((~dated).sum()))
+def _log_likelihood(count: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    parts = np.stack([count, rows - count])
+    return (parts * np.log(np.maximum(parts, 1) / np.maximum(rows, 1))).sum(axis=0)
 
 
-def tally_groups(groups: np.ndarray, has_label: np.ndarray) -> tuple[list[Tally], Tally | None]:
-    """The largest groups, and the rest as one, named by their number."""
-    codes, names = pd.factorize(groups)
-    largest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_GROUPS]
-    places = np.full(len(names), len(largest))
-    places[largest] = np.arange(len(largest))
-    *tallies, rest = _tally(places[codes], [*names[largest], f"{len(names) - len(largest):,}"], has_label)
-    return tallies, rest if rest.rows else None
+def evidence_of_gap(count: np.ndarray, rows: np.ndarray, all_count: int, all_rows: int, searched: Any) -> np.ndarray:
+    """Above zero where `count` in `rows` differs from the rest by more than chance gives in so many `searched` places.
+
+    It is the log likelihood ratio of two shares against one, less Bonferroni's allowance for the search.
+    """
+    other_count, other_rows = all_count - count, all_rows - rows
+    together = _log_likelihood(np.array(all_count), np.array(all_rows))
+    ratio = _log_likelihood(count, rows) + _log_likelihood(other_count, other_rows) - together
+    gap = np.abs(count / np.maximum(rows, 1) - other_count / np.maximum(other_rows, 1))
+    return np.where(gap >= SMALLEST_GAP, ratio - np.log(searched / FALSE_ALARMS), -np.inf)
 
 
-def _unit(days: np.ndarray) -> Unit:
-    span = int((days.max() - days.min()).astype(int))
-    if span > 5 * 366:
-        return "year"
-    if span > 17 * 7 or (span and (days.astype("datetime64[M]") == days).all()):  # or only months were written
-        return "month"
-    return "week" if span > 31 else "day"
+def evidence_by_group(groups: Groups, flagged: np.ndarray, searches: int = 1) -> np.ndarray:
+    """(groups,): above zero where more of a group's reviews are `flagged` (rows,) than chance allows."""
+    sizes, counts = (np.bincount(codes, minlength=len(groups.names)) for codes in (groups.codes, groups.codes[flagged]))
+    evidence = evidence_of_gap(counts, sizes, counts.sum(), sizes.sum(), searches * np.count_nonzero(sizes))
+    return np.where(counts > sizes * flagged.mean(), evidence, -np.inf)
 
 
-def _tally(codes: np.ndarray, names: list[str], has_label: np.ndarray) -> list[Tally]:
-    rows = np.bincount(codes, minlength=len(names))
-    counts = np.stack([np.bincount(codes[column], minlength=len(names)) for column in has_label.T], axis=1)
-    return [Tally(name, int(rows[index]), counts[index]) for index, name in enumerate(names)]
+def rank_groups(groups: Groups, has_label: np.ndarray, negative: int | None, wanted: Sequence[int] = ()) -> Ranking:
+    """The worst of all groups, the `wanted` ones and the largest. With no `negative` label, the largest come first.
+
+    A group ranks by the least that its negative share can be, given its size and how many groups there are.
+    """
+    sizes = np.bincount(groups.codes, minlength=len(groups.names))
+    present = np.count_nonzero(sizes)
+    listed, stands_out = np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, present)], np.zeros(len(sizes), bool)
+    if negative is not None:
+        flagged = has_label[:, negative]
+        counts = np.bincount(groups.codes[flagged], minlength=len(sizes))
+        least, _ = wilson_interval(counts, sizes.clip(min=1), z=math.sqrt(2 * math.log(present / FALSE_ALARMS)))
+        stands_out = evidence_by_group(groups, flagged) > 0
+        order = np.lexsort((-sizes, -least.round(9), ~stands_out))
+        is_worse = (counts > sizes * flagged.mean()) & (sizes > 2)
+        worst = order[(stands_out | is_worse)[order]][: max(WORST_GROUPS, stands_out.sum())].tolist()
+        chosen = dict.fromkeys([*worst[:WORST_GROUPS], *wanted, *worst, *listed.tolist()])
+        listed = order[np.isin(order, list(chosen)[:MOST_GROUPS])]
+    tallies = [Tally.of(groups.names[code], np.flatnonzero(groups.codes == code), has_label) for code in listed]
+    others = np.flatnonzero(~np.isin(groups.codes, listed))
+    rest = Tally.of(f"{present - len(listed):,}", others, has_label) if len(others) else None
+    return Ranking(tallies, tallies[: stands_out[listed].sum()], rest)

@@ -1,30 +1,24 @@
-"""The demo: a Gradio page to explain a text, or to label a file and report on it."""
+"""The demo: a Gradio page to explain a text, or to label a file and report on it. Only its layout and wiring."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from html import escape
-from pathlib import Path
 from typing import Any
 
-from hf_ksent.batch.labelling import label_file
-from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import ASPECT_MODEL, BUNDLED_MODELS, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError, require
-from hf_ksent.explaining.explanations import available_methods
-from hf_ksent.explaining.heatmap import UNSIGNED_METHODS, heatmap_html
-from hf_ksent.reporting.findings import analyse
-from hf_ksent.reporting.report import write_report
-from hf_ksent.reporting.reviews import ReportOptions, read_reviews
-from hf_ksent.runtime.classifier import load
-from hf_ksent.tables.cells import is_blank
+from hf_ksent.reporting.demo_file import CONTROLS, FileTab, Progress, Task, inspect_file
+from hf_ksent.reporting.demo_text import TextTab
 
 gr: Any = require("gradio", "demo")
 
-LONGEST_TEXT = 5000  # characters
+MODELS = sorted((name for name in BUNDLED_MODELS if name != ASPECT_MODEL), key=lambda name: name != REVIEW_MODEL)
 LARGEST_FILE = "200mb"
 _HOUR = 3600
-_KEPT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")  # any other file comes back as a workbook
+_JOBS_AT_ONCE = 4
+_AUTO = ("Found by itself", "")
+_READING = ("sheet", "header_row", "delimiter", "encoding")  # the options that change a file's columns
+_TASKS: dict[Task, str] = {"report": "Make a report", "analysed": "Find opinions", "labelled": "Label the file"}
 _EXAMPLES = [
+    "배송은 빠른데 품질은 별로예요",
     "배우는 좋은데 이야기가 너무 지루하다",
     "배송도 빠르고 품질도 좋아요. 또 살게요!",
     "기대 안 했는데 생각보다 나쁘지 않네요",
@@ -35,132 +29,158 @@ _FONTS = ["Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", "system-ui
 _CSS = """
 .gradio-container { max-width: 56rem !important; width: 100% !important; margin: 0 auto }
 .answer { font-size: 1.25rem } .answer small { font-size: .85rem; opacity: .75 }
+.opinions { margin: .5rem 0 1.5rem !important; padding: 0 !important; list-style: none !important }
+.opinions li { border-left: 4px solid #9aa3ae; padding-left: .75rem; font-size: 1.05rem }
+.opinions .positive { border-color: #0072b2 } .opinions .negative { border-color: #d55e00 }
+.answer, .notices, .problem { overflow-wrap: anywhere }
+.notices { font-size: .85rem; opacity: .85 }
 .problem { border-left: 4px solid #d55e00; padding: .25rem .75rem }
 """
 
 
-class _Actions:
-    """What the page's controls do. Each answers in HTML, with the user's text escaped."""
+def _text_tab(tab: TextTab, model: Any) -> Any:
+    """Returns the control of the method."""
+    text = gr.Textbox(label="Text", placeholder=_EXAMPLES[0], max_lines=8)
+    method = gr.Dropdown(**tab.methods(model.value), label="Method")
+    explain = gr.Button("Explain", variant="primary")
+    answer = gr.HTML(elem_id="answer", padding=True)
+    examples = gr.Examples(_EXAMPLES, text, cache_examples=False)
+    chosen, reply = gr.State(), gr.JSON(visible=False)
 
-    def __init__(self) -> None:
-        self._load = cache(load)
+    def ask(text: str | None, model: str, method: str | None) -> dict[str, Any]:
+        return {"text": text, "html": tab.answer(text or "", model, method)}
 
-    def methods(self, model: str) -> dict[str, Any]:
-        network = self._load(model).model
-        return {"choices": available_methods(network), "value": network.default_explanation}
+    # The browser shows a reply only while its text is still the one in the box.
+    show = {"js": "(reply, text) => reply?.text === text ? reply.html : ''", "inputs": [reply, text], "outputs": answer}
+    asking = {"fn": ask, "inputs": [text, model, method], "outputs": reply, "trigger_mode": "always_last"}
+    asking["concurrency_id"] = "text"  # its handlers share the networks, so one runs at a time
+    text.change(None, **show)
+    gr.on([explain.click, text.submit], **asking).then(None, **show)
+    new_method = method.input(lambda name: name, method, chosen, show_progress="hidden")
+    new_model = model.input(lambda *choice: gr.update(**tab.methods(*choice)), [model, chosen], method)
+    for event in (examples.load_input_event, new_method, new_model):
+        event.then(**asking).then(None, **show)
+    return method
 
-    def explain(self, text: str, model: str, method: str) -> str:
-        if is_blank(text or ""):
-            return "<p>Type a text, or choose an example.</p>"
-        if len(text) > LONGEST_TEXT:
-            return _problem(f"The text has {len(text):,} characters. Shorten it to {LONGEST_TEXT:,}.")
-        try:
-            (explanation,) = self._load(model).explain([text], method=method)
-        except KsentError as error:
-            return _problem(error)
-        legend = "Blue words support this label, and underlined orange ones oppose it."
-        if explanation["method"] in UNSIGNED_METHODS:
-            legend = "This method shows how much a word matters, not in which direction."
-        return (
-            f'<div class="answer"><p><b>{escape(explanation["label"])}</b> {explanation["score"]:.2f}</p>'
-            f'<p lang="ko">{heatmap_html(explanation)}</p><small>{legend}</small></div>'
+
+def _file_controls() -> dict[str, Any]:
+    controls: dict[str, Any] = {}
+
+    def add(name: str, kind: Any, *choices: Any, **settings: Any) -> None:
+        controls[name] = kind(*choices, label=CONTROLS[name], interactive=True, **settings)
+
+    with gr.Row():
+        add("sheet", gr.Dropdown, [], value=None, visible=False)
+        add("text_column", gr.Dropdown, [], value=[], multiselect=True)
+        add("by", gr.Dropdown, [], value=[], multiselect=True)
+    add("language", gr.Radio, [("한국어", "ko"), ("English", "en")], value="ko", info="Of the report and the opinions")
+    with gr.Accordion("More options", open=False):
+        with gr.Row():
+            add("date_column", gr.Dropdown, [_AUTO], value="")
+            add("rating_column", gr.Dropdown, [_AUTO], value="")
+            add("date_order", gr.Dropdown, [_AUTO, "ymd", "dmy", "mdy"], value="")
+        with gr.Row():
+            add("from", gr.Textbox, value="", placeholder="2024-03")
+            add("to", gr.Textbox, value="", placeholder="2024-06-30")
+            add("period", gr.Dropdown, [_AUTO, "day", "week", "month", "year"], value="")
+        with gr.Row():
+            add("header_row", gr.Textbox, value="", placeholder="a number, or 0 for none")
+            add("delimiter", gr.Textbox, value="", placeholder="a character, or tab")
+            add("encoding", gr.Textbox, value="", placeholder="cp949")
+        with gr.Row():
+            add("today", gr.Textbox, value="", placeholder="what 3일 전 counts from")
+            add("prefix", gr.Textbox, value="", placeholder="new_")
+        add("aspects", gr.File, value=None, height=120, file_types=[".yaml", ".yml"])
+    return controls
+
+
+def _file_tab(page: Any, model: Any, method: Any) -> None:
+    tab, rows = FileTab(), gr.State(0)
+    file = gr.File(label="CSV, TSV, Excel, JSON, Parquet or text", height=160, elem_id="upload")
+    about, controls = gr.HTML(elem_id="about"), _file_controls()
+    with gr.Row():
+        buttons = {
+            task: gr.Button(name, variant="primary" if task == "report" else "secondary")
+            for task, name in _TASKS.items()
+        }
+    cancel = gr.Button("Cancel", variant="stop", visible=False)
+    download = gr.DownloadButton(variant="primary", visible=False, elem_id="download")
+    outcome = gr.HTML(elem_id="outcome")
+    results = [outcome, download, cancel, *buttons.values()]
+    # Neither of these belongs to one file.
+    defaults = {name: control.value for name, control in controls.items() if name not in ("language", "aspects")}
+
+    def shown(progress: Progress) -> dict[Any, Any]:
+        html, is_running, output = progress
+        offer = gr.update(
+            value=output and str(output), label=f"Download {output.name if output else ''}", visible=bool(output)
         )
+        states = {button: gr.update(interactive=not is_running) for button in buttons.values()}
+        return {outcome: html, download: offer, cancel: gr.update(visible=is_running), **states}
 
-    def label(self, file: str | None, model: str, text_column: str, sheet: str) -> Iterator[tuple[Any, str]]:
-        def write(source: Path, folder: Path) -> tuple[Path, list[str]]:
-            suffix = source.suffix.lower()
-            output = folder / f"{source.stem}-labelled{suffix if suffix in _KEPT_SUFFIXES else '.xlsx'}"
-            summary = label_file(self._load(model), source, output, text_column or None, sheet or None)
-            counts = [*summary.labels.most_common(10), ("blank", summary.blank)]
-            return output, [f"Rows: {', '.join(f'{count:,} {label}' for label, count in counts)}."]
+    def read(path: str | None, kept: dict[str, Any], visitor: str) -> dict[Any, Any]:
+        """Every option but those `kept` goes back to its default, and the old answer goes."""
+        tab.cancel(visitor)
+        contents = inspect_file(path, kept)
+        updates = {name: {"value": kept.get(name, default)} for name, default in defaults.items()}
+        updates["sheet"] = {"choices": contents.sheets, "value": contents.sheet, "visible": bool(contents.sheets)}
+        updates["text_column"] = {"choices": contents.columns, "value": contents.text_columns}
+        updates["by"]["choices"] = contents.columns
+        for name in ("date_column", "rating_column"):
+            updates[name]["choices"] = [_AUTO, *contents.columns]
+        options = {controls[name]: gr.update(**update) for name, update in updates.items()}
+        return {about: contents.html, rows: contents.rows, **options, **shown(Progress(""))}
 
-        yield from _download(file, write)
+    def read_new(path: str | None, request: gr.Request) -> dict[Any, Any]:
+        return read(path, {}, request.session_hash)
 
-    def report(
-        self,
-        file: str | None,
-        model: str,
-        text_column: str,
-        sheet: str,
-        method: str,
-        by: str,
-        order: Any,
-        language: Any,
-    ) -> Iterator[tuple[Any, str]]:
-        def write(source: Path, folder: Path) -> tuple[Path, list[str]]:
-            options = ReportOptions(
-                text_column or None, date_order=order or None, by=[by] if by else [], sheet=sheet or None
-            )
-            findings = analyse(self._load(model), read_reviews(source, options), method)
-            output = folder / f"{source.stem}-report.html"
-            return output, write_report(findings, output, source.name, model, language)
+    def read_again(values: dict[Any, Any], request: gr.Request) -> dict[Any, Any]:
+        return read(values[file], {name: values[controls[name]] for name in _READING}, request.session_hash)
 
-        yield from _download(file, write)
+    def runner(task: Task) -> Callable[..., Any]:
+        def run(values: dict[Any, Any], request: gr.Request) -> Iterator[dict[Any, Any]]:
+            options = {name: values[each] for name, each in {**controls, "model": model, "method": method}.items()}
+            yield from map(shown, tab.run(task, request.session_hash, values[file], values[rows], options))
 
+        return run
 
-def _problem(message: object) -> str:
-    return f'<p class="problem" role="alert">{escape(str(message))}</p>'
+    def stop(request: gr.Request) -> None:
+        tab.cancel(request.session_hash, "<p>Cancelled.</p>")
 
-
-def _download(file: str | None, write: Callable[[Path, Path], tuple[Path, list[str]]]) -> Iterator[tuple[Any, str]]:
-    """The file to offer and what to say of it. Yielding lets Gradio take its copy before the folder goes."""
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            if not file:
-                raise KsentError("Drop a file first.")
-            output, sentences = write(Path(file), Path(folder))
-        except KsentError as error:
-            message = str(error).replace(file, Path(file).name) if file else error
-            yield gr.update(value=None, visible=False), _problem(message)
-        else:
-            yield gr.update(value=str(output), visible=True), "".join(f"<p>{escape(line)}</p>" for line in sentences)
+    reading: dict[str, Any] = {
+        "outputs": [about, rows, *map(controls.get, defaults), *results],
+        "trigger_mode": "always_last",
+    }
+    reading |= {"show_progress_on": about, "concurrency_id": "reading", "concurrency_limit": _JOBS_AT_ONCE}
+    file.change(read_new, file, **reading)
+    gr.on([controls[name].input for name in _READING], read_again, {file, *map(controls.get, _READING)}, **reading)
+    for task, button in buttons.items():
+        inputs = {file, rows, model, method, *controls.values()}
+        button.click(
+            runner(task),
+            inputs,
+            results,
+            show_progress="hidden",
+            concurrency_id="jobs",
+            concurrency_limit=_JOBS_AT_ONCE,
+        )
+    cancel.click(stop, queue=False)
+    page.unload(stop)
 
 
 def _build_page(models: Sequence[str]) -> Any:
-    actions = _Actions()
-    methods = {model: actions.methods(model) for model in models}  # a model that cannot load fails here, at the start
+    text_tab = TextTab(models)
     with gr.Blocks(title="ksent: Korean sentiment", analytics_enabled=False, delete_cache=(_HOUR, _HOUR)) as page:
-        gr.Markdown("# Korean sentiment, explained\nType a review to see which words decide it, or label a whole file.")
-        with gr.Row():
-            model = gr.Dropdown(list(models), value=models[0], label="Model")
-            method = gr.Dropdown(**methods[models[0]], label="Method")
+        gr.Markdown("# Korean sentiment, explained\nType a review to see its opinions, or drop a whole file of them.")
+        model = gr.Dropdown(list(models), value=models[0], label=CONTROLS["model"])
         with gr.Tab("Text"):
-            text = gr.Textbox(label="Text", placeholder=_EXAMPLES[0], max_lines=8)
-            explain = gr.Button("Explain", variant="primary")
-            answer = gr.HTML(elem_id="answer", padding=True)
-            examples = gr.Examples(_EXAMPLES, text, cache_examples=False)
+            method = _text_tab(text_tab, model)
         with gr.Tab("File"):
-            file = gr.File(label="CSV, TSV, Excel, JSONL, Parquet or text", height=160)
-            with gr.Accordion("Options", open=False):
-                with gr.Row():
-                    text_column = gr.Textbox(label="Text column", placeholder="found by itself")
-                    sheet = gr.Textbox(label="Sheet")
-                    by = gr.Textbox(label="Compare groups by", placeholder="a column")
-                with gr.Row():
-                    order = gr.Radio([("auto", ""), "ymd", "dmy", "mdy"], value="", label="Date order")
-                    language = gr.Radio(
-                        [("한국어", "ko"), ("English", "en")], value="ko", label="Language of the report"
-                    )
-            with gr.Row():
-                label = gr.Button("Label the file", variant="primary")
-                report = gr.Button("Make a report")
-            outcome = gr.HTML(elem_id="outcome")
-            result = gr.File(label="Download", elem_id="download", visible=False, interactive=False)
-
-        in_turn = {"concurrency_id": "model"}  # the handlers share the networks, so one runs at a time
-        explaining = {"fn": actions.explain, "inputs": [text, model, method], "outputs": answer, **in_turn}
-        gr.on([explain.click, text.submit], **explaining)
-        examples.load_input_event.then(**explaining)
-        method.input(**explaining)
-        model.input(lambda name: gr.update(**methods[name]), model, method).then(**explaining)
-        label.click(actions.label, [file, model, text_column, sheet], [result, outcome], **in_turn)
-        report.click(
-            actions.report, [file, model, text_column, sheet, method, by, order, language], [result, outcome], **in_turn
-        )
+            _file_tab(page, model, method)
     return page
 
 
-def serve(models: Sequence[str] = BUNDLED_MODELS, host: str = "127.0.0.1", port: int | None = None) -> Any:
+def serve(models: Sequence[str] = MODELS, host: str = "127.0.0.1", port: int | None = None) -> Any:
     """Start the page in the background, and return its `gradio.Blocks`. Visitors can choose only from `models`."""
     page = _build_page(models)
     try:

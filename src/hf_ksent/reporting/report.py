@@ -3,20 +3,21 @@
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hf_ksent import __version__
+from hf_ksent.analysis.opinion_table import NEGATIVE, Cited
+from hf_ksent.analysis.phrases import RECURRING
+from hf_ksent.analysis.timeline import FEW
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
-from hf_ksent.explaining.heatmap import heatmap_html
-from hf_ksent.reporting.findings import Findings
-from hf_ksent.reporting.wording import Language, Wording, shorten
-
-if TYPE_CHECKING:
-    from hf_ksent.explaining.explanations import Explanation
+from hf_ksent.reporting.findings import SURE, Findings
+from hf_ksent.reporting.quotes import MOST_QUOTES, Quotes
+from hf_ksent.reporting.summary import Summary
+from hf_ksent.reporting.wording import Language, Wording, percent, shorten
 
 _LONGEST_EXAMPLE = 300  # characters
 
@@ -32,7 +33,7 @@ def check_output(source: Path, output: Path) -> None:
 def write_report(findings: Findings, output: Path, source: str, model: str, language: Language = "ko") -> list[str]:
     """Write the page and return its summary. `source` and `model` are the names to show."""
     wording = Wording(language)
-    summary = wording.summary(findings)
+    summary = list(Summary(findings, wording).sentences())
     environment = Environment(
         loader=PackageLoader("hf_ksent.reporting"),
         autoescape=True,
@@ -41,12 +42,19 @@ def write_report(findings: Findings, output: Path, source: str, model: str, lang
         lstrip_blocks=True,
     )
     negative = findings.labels[findings.shown[1]] if findings.polar else None
-    environment.filters.update(heatmap=partial(_heatmap, negative=negative), shorten=shorten, percent="{:.0%}".format)
-    page = environment.get_template("report.html").render(
+    environment.filters.update(heatmap=partial(_heatmap, negative=negative), shorten=shorten, percent=percent)
+    environment.filters["thousands"] = "{:,}".format
+    environment.globals.update(
         vars(findings),
         names=[wording.label(label) for label in findings.labels],
         say=wording.say,
         wording=wording,
+        quotes=Quotes(findings),
+        Cited=Cited,
+        labelled=lambda rows, label: Cited(rows[findings.has_label[rows, label]]),
+        **{"NEGATIVE": NEGATIVE, "FEW": FEW, "MOST_QUOTES": MOST_QUOTES, "RECURRING": RECURRING, "SURE": SURE},
+    )
+    page = environment.get_template("report.html").render(
         summary=summary,
         language=language,
         source=source,
@@ -55,20 +63,23 @@ def write_report(findings: Findings, output: Path, source: str, model: str, lang
     )
     with staged(output) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
-    return summary
+    return [sentence.text for sentence in summary]
 
 
-def _heatmap(explanation: "Explanation", negative: str | None) -> Markup:
+def _heatmap(explanation: Any, negative: str | None) -> Markup:
     """The coloured text; of a long review, the part around its strongest word.
 
     Weights for the label `negative` are turned round, so that orange means negative on the whole page.
     """
+    from hf_ksent.explaining.heatmap import UNSIGNED_METHODS, heatmap_html
+
     text, spans = explanation.text, explanation["spans"]
     start = 0
     if len(text) > _LONGEST_EXAMPLE and spans:
         centre = max(spans, key=lambda span: span["weight"])["start"]
         start = next(span["start"] for span in spans if span["start"] >= centre - _LONGEST_EXAMPLE // 2)
-    end, sign = start + _LONGEST_EXAMPLE, -1 if explanation["label"] == negative else 1
+    is_turned = explanation["label"] == negative and explanation["method"] not in UNSIGNED_METHODS
+    end, sign = start + _LONGEST_EXAMPLE, -1 if is_turned else 1
     excerpt = copy(explanation)
     excerpt.text, excerpt["truncated"] = text[start:end], False
     excerpt["spans"] = [

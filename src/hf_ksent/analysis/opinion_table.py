@@ -1,0 +1,154 @@
+"""The opinions of many reviews as a few arrays, and the complaints and praise that recur in them."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hf_ksent.analysis.phrases import RECURRING, Keys, Phrase, PhraseReader, leading_phrases
+
+POLARITIES = ("positive", "negative", "neutral")
+POSITIVE, NEGATIVE, NEUTRAL = range(3)
+
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 20_000, 500  # what the folding of words learns from
+_CANDIDATES, _FORMS = 100, 25
+_TELLING = 3  # a phrase is this many times commoner in opinions of its polarity than in those of the other
+# The score that a phrase needs by itself. Few things and fragments are a complaint as 머리카락 is.
+_SURE = {"verdict": 0.6, "fragment": 0.88}
+
+
+class Cited(NamedTuple):
+    """The reviews behind a figure, and where it is about opinions, those opinions."""
+
+    rows: np.ndarray
+    opinions: np.ndarray | None = None
+
+
+class Expression(NamedTuple):
+    text: str
+    cited: Cited
+
+
+def _phrase_id(keys: Keys) -> int:
+    """A number in place of the words, so that a million reviews need no dictionary of them."""
+    return int.from_bytes(blake2b(" ".join(keys).encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def _spread(count: int, most: int) -> list[int]:
+    return np.linspace(0, count - 1, min(count, most)).astype(int).tolist()
+
+
+def phrase_reader(texts: Sequence[str]) -> PhraseReader:
+    return PhraseReader(texts[row][:_SAMPLE_CHARACTERS] for row in _spread(len(texts), _SAMPLE_TEXTS))
+
+
+class OpinionCollector:
+    """Takes reviews' opinions in order, and keeps some 25 bytes of each and 8 of each of its phrases."""
+
+    def __init__(self, aspects: Sequence[str], reader: PhraseReader) -> None:
+        self.aspects, self.reader = list(aspects), reader
+        self._places = {name: place for place, name in enumerate(aspects)}
+        self.fields, self.scores, self.phrases = array("i"), array("f"), array("q")
+
+    def add(self, row: int, opinions: list[dict[str, Any]]) -> None:
+        for opinion in opinions:
+            polarity = POLARITIES.index(opinion["label"])
+            phrases = {} if polarity == NEUTRAL else self.reader.phrases(opinion["text"])
+            aspect = self._places[opinion["aspect"]]
+            self.fields.extend((row, aspect, polarity, opinion["start"], opinion["end"], len(phrases)))
+            self.scores.append(opinion["score"])
+            self.phrases.extend(map(_phrase_id, phrases))
+
+
+class OpinionTable:
+    """Every array is (opinions,), in the order of the rows. `analyze` is asked whether a phrase alone is a verdict."""
+
+    def __init__(
+        self, collected: OpinionCollector, texts: Sequence[str], analyze: Callable[[list[str]], list[dict[str, Any]]]
+    ) -> None:
+        self.aspects, self._reader, self._texts, self._analyze = collected.aspects, collected.reader, texts, analyze
+        fields = np.frombuffer(collected.fields, np.intc).reshape(-1, 6).T
+        self.row, self.aspect, self.polarity, self.start, self.end, phrase_counts = fields
+        self.score = np.frombuffer(collected.scores, np.float32)
+        phrases, polarity = np.frombuffer(collected.phrases, np.int64), self.polarity.astype(np.int8)
+        ends, phrase_polarity = phrase_counts.cumsum(), polarity.repeat(phrase_counts)
+        counted = [np.unique(phrases[phrase_polarity == side], return_counts=True) for side in (POSITIVE, NEGATIVE)]
+        self._telling = {}  # by polarity: each use of a telling phrase, as (its opinion, the phrase)
+        for side, other in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
+            telling = _telling(*counted[side], *counted[other], (polarity == side).sum(), (polarity == other).sum())
+            uses = np.flatnonzero((phrase_polarity == side) & _is_in(phrases, telling))
+            self._telling[side] = ends.searchsorted(uses, "right").astype(np.int32), phrases[uses]
+
+    @cached_property
+    def _by_aspect(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.aspect == aspect) for aspect in range(len(self.aspects))]
+
+    def about(self, aspect: int, polarity: int | None = None, rows: np.ndarray | None = None) -> Cited:
+        """The opinions on an aspect: all, or those of one polarity, or in some reviews."""
+        opinions = self._by_aspect[aspect]
+        if polarity is not None:
+            opinions = opinions[self.polarity[opinions] == polarity]
+        if rows is not None:
+            opinions = opinions[np.isin(self.row[opinions], rows, kind="table")]
+        return self._cited(opinions)
+
+    def of_review(self, row: int) -> np.ndarray:
+        return np.arange(*self.row.searchsorted([row, row + 1]))
+
+    def expressions(self, cited: Cited, limit: int) -> list[Expression]:
+        """The commonest wordings of some opinions, which are all positive or all negative."""
+        if cited.opinions is None or len(cited.rows) < RECURRING:
+            return []
+        polarity = int(self.polarity[cited.opinions[0]])
+        owners, phrases = self._telling[polarity]
+        wanted = np.isin(owners, cited.opinions, kind="table")
+        owners, phrases = owners[wanted], phrases[wanted]
+        distinct, counts = np.unique(phrases, return_counts=True)
+        found: dict[Keys, tuple[Phrase, Cited]] = {}
+        for phrase_id in distinct[np.argsort(-counts, kind="stable")[:_CANDIDATES]].tolist():
+            uses = self._cited(owners[phrases == phrase_id])
+            if len(uses.rows) >= max(RECURRING, len(cited.rows) / 100):
+                phrase = self._spelt(phrase_id, owners[phrases == phrase_id], uses.rows)
+                found[phrase.keys] = phrase, uses
+        # Words that only keep company with complaints, such as 치킨 or 먹었네요, are no complaint by themselves.
+        candidates = [(phrase, role) for phrase, _ in found.values() if (role := self._reader.says(phrase))]
+        verdicts = self._analyze([phrase.text for phrase, _ in candidates])
+        meant = [
+            phrase
+            for (phrase, role), verdict in zip(candidates, verdicts, strict=True)
+            if verdict["label"] == POLARITIES[polarity] and verdict["score"] >= _SURE[role]
+        ]
+        return [Expression(phrase.text, found[phrase.keys][1]) for phrase in leading_phrases(meant, limit)]
+
+    def _cited(self, opinions: np.ndarray) -> Cited:
+        rows = self.row[opinions]
+        return Cited(rows[np.diff(rows, prepend=-1) > 0], opinions)
+
+    def _spelt(self, phrase_id: int, opinions: np.ndarray, rows: np.ndarray) -> Phrase:
+        """A phrase's words, read again from some of its clauses."""
+        forms: Counter[str] = Counter()
+        for opinion in opinions[_spread(len(opinions), _FORMS)].tolist():
+            phrases = self._reader.phrases(self._texts[self.row[opinion]][self.start[opinion] : self.end[opinion]])
+            keys = next(keys for keys in phrases if _phrase_id(keys) == phrase_id)
+            forms[phrases[keys]] += 1
+        return Phrase(self._reader.best_form(forms), keys, rows)
+
+
+def _is_in(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """As `np.isin`, which would take several times the memory of `values` to sort them."""
+    parts = np.array_split(values, len(values) // 1_000_000 + 1)
+    return np.concatenate([ordered.searchsorted(part, "right") > ordered.searchsorted(part) for part in parts])
+
+
+def _telling(
+    phrases: np.ndarray, counts: np.ndarray, others: np.ndarray, other_counts: np.ndarray, total: int, other_total: int
+) -> np.ndarray:
+    """The phrases that recur on one side, and are rare on the other."""
+    phrases, counts = phrases[counts >= RECURRING], counts[counts >= RECURRING]
+    elsewhere, shared = np.zeros(len(phrases)), _is_in(phrases, others)
+    elsewhere[shared] = other_counts[others.searchsorted(phrases[shared])]
+    return phrases[counts * other_total >= _TELLING * elsewhere * total]
