@@ -12,7 +12,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import explanations, labelling, reports, throughput, training
+from benchmarks import clusters, explanations, labelling, reports, runtime, serving, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
@@ -21,11 +21,16 @@ from hf_ksent.core.files import staged
 
 SECTIONS = {
     "throughput": throughput.run,
+    "runtime": runtime.run,
     "explanations": explanations.against_captum,
     "longest-text": explanations.longest_text,
     "training": training.run,
     "files": labelling.run,
     "reports": reports.run,
+    "server": serving.run,
+    "soak": serving.soak,
+    "spark": clusters.spark,
+    "ray": clusters.ray,
 }
 SIZES = {
     "rows": (50_000, "reviews for each model to label"),
@@ -34,7 +39,8 @@ SIZES = {
     "train-rows": (150_000, "reviews that the rivals learn from"),
     "explain-rows": (1000, "reviews of eight words or more to explain"),
     "steps": (60, "timed training steps"),
-    "file-rows": (1_000_000, "rows of the larger CSV file; the smaller has a tenth"),
+    "file-rows": (1_000_000, "rows for Spark, Ray and the larger CSV file; the smaller has a tenth"),
+    "requests": (200_000, "requests of the soak test; the server section sends a tenth"),
 }
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -51,7 +57,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--split", default="test", choices=["test", "train"], help="train, while tuning for speed")
     parser.add_argument("--threads", type=positive, default=1, help="fastText and the SVM predict on one regardless")
     parser.add_argument("--models", nargs="+", default=BUNDLED_MODELS, help="names or folders; the first labels files")
-    parser.add_argument("--only", nargs="+", action="extend", choices=SECTIONS, help="the sections to run")
+    parser.add_argument("--only", nargs="+", action="extend", choices=SECTIONS, help="by default all but spark and ray")
     parser.add_argument("--output", type=Path, default=Path("build/benchmark"), help="for the JSON and the plot")
     for name, (default, meaning) in SIZES.items():
         parser.add_argument(f"--{name}", type=positive, default=default, help=meaning)
@@ -72,7 +78,7 @@ def main() -> None:
     machine = {"processor": processor(), "logical_cores": os.cpu_count(), "threads": options.threads, **versions}
     print(", ".join(f"{name}: {value}" for name, value in machine.items()))
 
-    for section in options.only or SECTIONS:
+    for section in options.only or [name for name in SECTIONS if name not in ("spark", "ray")]:
         tables = SECTIONS[section](options)
         for title, rows in tables.items():
             if rows:

@@ -55,7 +55,7 @@ def _measure(open_model: Callable[[], rivals.Predict], texts: list[str]) -> tupl
     }
 
 
-def _prepared(prepare: Callable[[Examples, Path], None], train: Examples) -> Path:
+def prepared_rival(prepare: Callable[[Examples, Path], None], train: Examples) -> Path:
     """A rival's folder in the cache, made again whenever the training data or its code changes."""
     content = json.dumps([train.texts, train.targets.tolist()]).encode() + Path(rivals.__file__).read_bytes()
     name = prepare.__name__.removeprefix("prepare_")
@@ -80,11 +80,11 @@ def _contenders(options: Namespace) -> Iterator[Contender]:
 
     train = load_nsmc(options.data, "train")
     train = train.take(range(min(options.train_rows, len(train))))
-    folder = _prepared(rivals.prepare_fasttext, train)
+    folder = prepared_rival(rivals.prepare_fasttext, train)
     yield Contender(FASTTEXT, "C++", partial(rivals.open_fasttext, folder), [folder / "model.bin"], options.rows)
-    folder = _prepared(rivals.prepare_svm, train)
+    folder = prepared_rival(rivals.prepare_svm, train)
     yield Contender(SVM, "scikit-learn", partial(rivals.open_svm, folder), [folder / "model.pickle"], options.rows)
-    folder = _prepared(rivals.prepare_electra, train)
+    folder = prepared_rival(rivals.prepare_electra, train)
     for runtime, opener, file in [
         ("torch fp32", rivals.open_electra_fp32, "model.safetensors"),
         ("ONNX int8", rivals.open_electra_int8, "int8.onnx"),

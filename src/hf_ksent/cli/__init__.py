@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from hf_ksent.cli import analyze, demo, evaluate, explain, export, predict, publish, report, train, vectors
+from hf_ksent.cli import analyze, demo, evaluate, explain, export, predict, publish, report, serve, train, vectors
 from hf_ksent.cli.printing import note, printable
 from hf_ksent.core.errors import KsentError, needs_full_package, reword_arguments
 
@@ -26,6 +26,7 @@ app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(publish.publish)
 app.command()(export.export)
+app.command()(serve.serve)
 app.command()(demo.demo)
 app.add_typer(vectors.app, name="vectors")
 

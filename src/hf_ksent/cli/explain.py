@@ -60,7 +60,7 @@ def explain(
     if html is not None:
         with staged(html) as draft:
             shown = [row for row, prediction in enumerate(predictions) if _refusal(prediction) is None]
-            columns = ([column[row] for row in shown] for column in (predictions, golds, rows))
+            columns: Any = ([column[row] for row in shown] for column in (predictions, golds, rows))
             page = heatmap_page(f"Explanations from {Path(model).name or model}", *columns)
             draft.write_text(page, encoding="utf-8")
         note(f"Wrote {html}")

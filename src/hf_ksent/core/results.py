@@ -42,6 +42,10 @@ class Results:
         arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in ("logits", *FLAGS))
         return cls(parts[0].labels, parts[0].problem_type, *arrays)
 
+    def __getitem__(self, rows: slice) -> Self:
+        flags = self.blank[rows], self.unreadable[rows], self.truncated[rows]
+        return type(self)(self.labels, self.problem_type, self.logits[rows], *flags)
+
     def __len__(self) -> int:
         return len(self.logits)
 

@@ -56,7 +56,7 @@ class ArrayBPE:
         )
         self.by_code = np.full(ord(PLAIN_RANGES[-1][1]) + 2, self.unusual, np.int64)  # the last is for all beyond
         unknown = vocab[model["unk_token"]]
-        for first, last in PLAIN_RANGES:
+        for first, last in map(tuple, PLAIN_RANGES):
             read = between(first, last).lower() if plain.lowercase else between(first, last)
             self.by_code[ord(first) : ord(last) + 1] = [vocab.get(character, unknown) for character in read]
         self.by_code[list(map(ord, BLANKS))] = self.nothing

@@ -44,7 +44,7 @@ def find_graph(saved: SavedModel, export: bool) -> Graph | None:
 
 class OnnxBackend:
     def __init__(self, saved: SavedModel, graph: Graph, origin: Origin) -> None:
-        self.origin, self.precision = origin, graph.manifest.precision
+        self.origin, self.graph, self.precision = origin, graph.content, graph.manifest.precision
         self.token_budget = TABULATED_TOKEN_BUDGET if graph.manifest.tabulated else TOKEN_BUDGET
         self.description = Description(labels=saved.labels, **graph.manifest.description)
         tensors = saved.arrays()

@@ -65,6 +65,6 @@ class PlainText(NamedTuple):
 
     def pattern(self) -> re.Pattern[str]:
         """What matches a whole plain text."""
-        ranges = "".join(f"{first}-{last}" for first, last in PLAIN_RANGES)
+        ranges = "".join(map("-".join, PLAIN_RANGES))
         no_trigger = f"(?=[^{re.escape(self.triggers)}]*+\\Z)" if self.triggers else ""
         return re.compile(f"{no_trigger}[{BLANKS}{ranges}]*+")

@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
-Part, Outcome = TypeVar("Part"), TypeVar("Outcome")
+Part = TypeVar("Part")
+Outcome = TypeVar("Outcome")
 
 MAX_DEFAULT_THREADS = 8
 

@@ -1,0 +1,5 @@
+"""Labelling a Ray data set."""
+
+from hf_ksent.batch.ray import Labeller
+
+__all__ = ["Labeller"]
