@@ -91,8 +91,10 @@ def test_the_input_is_never_the_output(classifier, source):
 
 def test_an_existing_sentiment_column_is_not_overwritten(classifier, source):
     source.write_text("text,Sentiment\ngood,1\n")
-    with pytest.raises(KsentError, match="already has a column 'Sentiment'"):
+    with pytest.raises(KsentError, match=r"already has a column 'Sentiment'.*`prefix="):
         label_file(classifier, source, source.with_name("out.csv"))
+    label_file(classifier, source, output := source.with_name("out.csv"), prefix="new_")
+    assert list(read_table(output).columns) == ["text", "Sentiment", "new_sentiment", "new_confidence"]
 
 
 def test_an_interrupted_run_leaves_the_old_output(classifier, source, monkeypatch):

@@ -91,3 +91,30 @@ def test_an_unreadable_text_gets_the_reason_for_a_label(predict, tmp_path):
     summary = json.loads(predict("--input", tmp_path / "in.csv", "--output", tmp_path / "out.csv", "--json").out)
     assert (summary["labels"], summary["unreadable"], summary["blank"]) == ({"positive": 1}, 1, 0)
     assert read_table(tmp_path / "out.csv").iloc[1].tolist() == ["最悪でした", "unreadable", ""]
+
+
+def test_the_flags_of_a_file(predict, tmp_path):
+    (source := tmp_path / "in.txt").write_bytes(f"내보냄^\n제목^내용\n{GOOD}^\n^{BAD}\n".encode("utf-16-be"))
+    reading = ["--delimiter", "^", "--encoding", "utf-16-be", "--header-row", 2, "--prefix", "v2_"]
+    predict("--input", source, "--output", tmp_path / "a.csv", *reading, "--text-column", 1, "--text-column", "내용")
+    assert read_table(tmp_path / "a.csv")["v2_sentiment"].tolist() == ["positive", "negative"]
+
+
+def test_a_header_without_rows_says_so(predict, tmp_path):
+    (source := tmp_path / "in.csv").write_text("번호,리뷰\n", encoding="utf-8")
+    assert "has a header but no rows" in predict("--input", source, "--output", tmp_path / "a.xlsx").err
+
+
+def test_json_with_standard_output_closed(predict, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    code, _, err = predict(GOOD, "--json")
+    assert code == 1 and "Standard output is closed" in err
+
+
+def test_windows_does_not_expand_a_review(monkeypatch):
+    from hf_ksent import cli
+
+    monkeypatch.setattr(cli, "app", lambda *_, **options: calls.append(options))
+    calls = []
+    cli.main(["predict", "*****"])
+    assert calls[0]["windows_expand_args"] is False

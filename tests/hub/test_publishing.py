@@ -60,6 +60,8 @@ def test_a_copy_without_code_names_none(folder, tmp_path):
     ("step", "fault", "words"),
     [
         ("GET /api/models", 429, "limiting your requests"),
+        ("preupload", 402, "needs a paid plan"),
+        ("/commit/", 409, "another upload to it is under way"),
         ("preupload", 403, "no permission"),
         ("preupload", 429, "limiting your requests"),
         ("validate-yaml", 400, "Check the licence"),

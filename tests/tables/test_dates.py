@@ -73,3 +73,31 @@ def test_finds_the_day_the_review_was_written():
     assert find_date_column(frame) == "작성일"
     assert find_date_column(frame.iloc[:, :4]) == "주문일"
     assert find_date_column(frame.iloc[:, :3]) is None
+
+
+@pytest.mark.parametrize(
+    "form", ["24.03.{:02}", "24-03-{:02}", "24/03/{:02}", "'24.3.{}", "24.3.{}.금", "24. 3. {}. 토", "24.3.{} 일"]
+)
+def test_two_digit_years_come_first(form):
+    assert days(form.format(1), form.format(5)) == ["2024-03-01", "2024-03-05"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("방금 전", "03-10"), ("5분 전", "03-10"), ("3시간 전", "03-10"), ("오늘", "03-10"), ("어제", "03-09"),
+        ("어제 오후 3:20", "03-09"), ("그저께", "03-08"), ("3일전", "03-07"), ("일주일 전", "03-03"),
+        ("한 달 전", "02-10"), ("2개월 전", "01-10"), ("3 days ago", "03-07"), ("3.1.금", "03-01"),
+        ("2주 전", "02-25"), ("3월 2일", "03-02"), ("지난 달", "02-10"), ("이번 주", "03-10"),
+    ],
+)  # fmt: skip
+def test_relative_dates_count_from_the_given_day(cell, expected):
+    assert parse_dates([cell], today=date(2024, 3, 10)).astype(str).tolist() == [f"2024-{expected}"]
+    assert find_date_column(pd.DataFrame({"언제": [cell]})) == "언제"
+
+
+def test_a_weekday_tells_the_year():
+    assert parse_dates(["3.1.금", "12.25.목"], today=date(2026, 1, 5)).tolist() == [
+        date(2024, 3, 1),
+        date(2025, 12, 25),
+    ]

@@ -3,7 +3,7 @@ import pytest
 
 from hf_ksent import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, POLARITY, REGRESSION
-from hf_ksent.tables.labels import LabelOptions, parse_stars, read_labels, star_threshold
+from hf_ksent.tables.labels import LabelOptions, parse_stars, read_labels, read_ratings, star_threshold
 
 
 def read(cells, rated=False, unnamed=False, **options):
@@ -99,3 +99,19 @@ def test_a_stray_cell_is_named():
 def test_identifiers_are_not_classes():
     with pytest.raises(KsentError, match="30 different values in 30 rows"):
         read(list(range(1000, 1030)))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["5점만점에 4점", "5점 만점 중 4점", "별점 5점 중 4점", "4점(5점 만점)", "별표 5개 중 4개", "별 네 개",
+     "Rated 4 out of 5", "4.0 out of 5 stars",
+     "평점4", "4점 (만족)", "별점4점", "★★★★☆ 4", "4 / 5점", "5점 만점에 별 4개", "만족(4점)"],
+)  # fmt: skip
+def test_more_ways_to_write_four_stars(cell):
+    assert read_ratings([cell]).tolist() == [4]
+
+
+def test_a_stray_cell_and_a_zero_are_no_rating():
+    np.testing.assert_array_equal(read_ratings([5, "평가없음", "삭제된 글", 0, 2]), [5, np.nan, np.nan, np.nan, 2])
+    assert read_ratings([0, 9]).tolist() == [0, 9]
+    assert read([5, 0, "평가없음", 1], rated=True).rows == [0, 3]

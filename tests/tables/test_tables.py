@@ -193,7 +193,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(workbook, monkeypatch
 def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
     with Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write_column("A1", ["리뷰", *["좋다"] * 3000])
-        sheet.write("XFD4000", "x")
-    with pytest.raises(KsentError, match="reaches to cell XFD4000"):
+        sheet.write_column("A1", ["리뷰", *["좋다"] * 200])
+        sheet.write("XFD400", "x")
+    with pytest.raises(KsentError, match="reaches to cell XFD400"):
         read_table(tmp_path / "a.xlsx")

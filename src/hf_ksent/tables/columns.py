@@ -10,7 +10,7 @@ from hf_ksent.core.errors import KsentError, suggest
 from hf_ksent.tables.cells import cell_text, fold, is_blank, shorten
 from hf_ksent.tables.evidence import Column, text_candidates
 from hf_ksent.tables.labels import is_rating
-from hf_ksent.tables.names import LABEL_NAMES, REPLY, TEXT_HINT, TEXT_NAMES, TITLE, name_key, rating_rank
+from hf_ksent.tables.names import LABEL_NAMES, TEXT_NAMES, TITLE, name_key, rating_rank
 from hf_ksent.tables.names import is_rating_name as is_rating_name
 from hf_ksent.tables.names import is_unnamed as is_unnamed
 
@@ -82,7 +82,7 @@ def find_text_column(frame: Columns, named: str | None = None) -> str:
         raise KsentError(f"No column looks like customers' own words. {question}")
     best = candidates[0]
     # A column of product names is all that is left where the reviews are missing.
-    is_weak = not (best.has_sentences or TEXT_HINT.search(best.key) or REPLY.search(best.key) or len(head) <= 3)
+    is_weak = not (best.has_sentences or best.is_hinted or is_unnamed(best.name) or len(head) == 1)
     if len(candidates) > 1 or is_weak:
         raise which_column(head, [column.name for column in candidates], "texts", "text_column")
     _mention_titles(head, best.name)

@@ -36,10 +36,11 @@ _ENTERED = re.compile(
     "등록|응답|제출|접수|게시|타임스탬프|creat|post|submit|publish|timestamp|^(날짜|일자|일시|date|at)$"
 )
 _OTHER_EVENT = re.compile(
-    "주문|구매(?!평)|결제|배송|방문|투숙|수정|선정|지급|답변|답글|order|purchas|ship|deliver|visit|updat|modif|repl|respon"
+    "주문|구매(?!평|후기|자)|결제|배송|방문|투숙|수정|선정|지급|답변|답글|order|purchas|ship|deliver|visit|updat|modif|repl|respon"
 )
 _NO_EVENT = re.compile(
-    "생년|생일|가입|출시|제조|유통|수집|크롤|(상품|제품)(?!평|후기|리뷰)|birth|join|signup|releas|product(?!review)|crawl|scrap"
+    "생년|생일|가입|출시|제조|유통|수집|크롤|(상품|제품)(?!평|후기|리뷰|구매|주문)|(매장|가게|숙소)등록"
+    "|birth|join|signup|releas|product(?!review)|crawl|scrap"
 )
 
 

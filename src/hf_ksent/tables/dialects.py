@@ -14,7 +14,7 @@ from hf_ksent.core.labels import POLARITY_WORDS
 from hf_ksent.tables.cells import MAX_COLUMNS, check_width, is_blank
 from hf_ksent.tables.decoding import open_text
 from hf_ksent.tables.evidence import is_sentence, is_value
-from hf_ksent.tables.headers import MAX_TITLE_ROWS, count_names
+from hf_ksent.tables.headers import MAX_TITLE_ROWS, count_names, has_review
 from hf_ksent.tables.labels import is_rating
 from hf_ksent.tables.layout import HEAD_ROWS, Reading
 
@@ -22,6 +22,7 @@ DELIMITERS = "\t,;|"
 NO_DELIMITER = "\ud800"  # for a single column: no decoded text holds a lone surrogate
 DELIMITER_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": NO_DELIMITER}
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_AFTER_A_COMMA = re.compile(r" |\d00(?!\d)")  # in a sentence, or in 12,000원
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -65,9 +66,11 @@ def _is_punctuation(rows: list[list[str]]) -> bool:
     columns = list(zip(*rows, strict=True))
     if any(all(map(is_value, cells[1:])) or len(set(cells)) <= len(cells) * 0.7 for cells in columns if len(cells) > 1):
         return False
-    if not is_sentence(" ".join(rows[0])) and max(map(len, rows[0])) <= 12 and is_sentence(" ".join(rows[-1])):
-        return False  # a header
-    spaced = sum(cell.startswith(" ") for row in rows for cell in row[1:]) / (len(rows) * (len(columns) - 1))
+    if not has_review([*rows[0], " ".join(rows[0])]) and any(map(has_review, rows[1:])):
+        return False  # the first row is a header
+    spaced = sum(bool(_AFTER_A_COMMA.match(cell)) for row in rows for cell in row[1:]) / (
+        len(rows) * (len(columns) - 1)
+    )
     linked = sum(is_sentence(cell) or cell.endswith(tuple("고데서만며면")) for cell in columns[0]) / len(rows)
     has_labels = all(cell.strip().lower() in POLARITY_WORDS for cell in columns[-1])
     return not has_labels and (spaced > 0.5 or (linked > 0.5 and any(map(is_sentence, columns[-1]))))
@@ -124,7 +127,7 @@ def find_dialect(path: Path, reading: Reading) -> Dialect:
     else:
         delimiter = declared[1] if declared else _find_delimiter(lines, suffix in (".csv", ".xls"), reading.names)
     if delimiter == NO_DELIMITER:
-        quoted = suffix in (".csv", ".tsv") or bool(count_names(lines[:1], reading.names))
+        quoted = suffix in (".csv", ".tsv", ".xls") or bool(count_names(lines[:1], reading.names))
         return Dialect(delimiter, quoted, encoding=reading.encoding)
     if '"' not in lines[0]:
         check_width(lines[0].count(delimiter) + 1, path)

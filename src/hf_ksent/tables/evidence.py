@@ -9,6 +9,7 @@ from typing import Any
 from hf_ksent.tables.cells import fold, is_blank
 from hf_ksent.tables.labels import is_rating
 from hf_ksent.tables.names import (
+    ANSWER,
     LABEL_NAMES,
     NO_OPINION,
     RATING_NAMES,
@@ -29,6 +30,7 @@ _KOREAN_SENTENCE = re.compile(
     "|는데|지만|[있없좋않같싫][다고음네어아는은습]|[한는된하이]다(?![가-힣])"
     "|[함됨듯죠](?![가-힣])|너무|정말|진짜|[ㅋㅎㅠㅜ]{2}"
 )
+_NUMBERS = re.compile(r"[\d.,|:/ +-]*|\d(?:[\d.,:/ +\-년월일시분초원tz]|오[전후])*")
 _THANKS = re.compile(
     "고객님|회원님|소중한 ?(의견|리뷰|후기|시간)|(이용|구매|주문|방문|남겨|찾아|작성)해? ?주셔서|(리뷰|후기|의견) ?감사"
     "|(드려|끼쳐).{0,8}죄송|(노력|개선|보답|반영|확인|처리|검토|최선을 다)(하|하도록 하|해 ?드리)겠습니다"
@@ -49,7 +51,7 @@ def is_sentence(cell: Any) -> bool:
 def is_value(cell: Any) -> bool:
     """Whether a filled cell is a number, a date or a rating, which neither a review nor a column's name is."""
     text = fold(cell[:SAMPLE_CHARACTERS] if isinstance(cell, str) else cell)
-    return re.fullmatch(r"[\d.,|:/ +-]*", text) is not None or is_rating(text)
+    return _NUMBERS.fullmatch(text) is not None or is_rating(text)
 
 
 def _has_words(text: str) -> bool:
@@ -72,6 +74,7 @@ class Column:
         self.has_sentences = self.has_words and self._share(is_sentence) > 0.25
         self.repeats = self.distinct <= len(self.texts) / 2
         self.is_named = self.key in TEXT_NAMES
+        self.is_hinted = TEXT_HINT.search(self.key) is not None
 
     def _share(self, test: Callable[[str], Any]) -> float:
         return sum(bool(test(text)) for text in self.texts) / max(len(self.texts), 1)
@@ -79,10 +82,6 @@ class Column:
     @property
     def is_korean(self) -> bool:
         return self._share(_HANGUL.search) > 0.25
-
-    @property
-    def is_spaced(self) -> bool:
-        return self._share(lambda text: " " in text.strip()) > 0.25
 
     @property
     def is_status(self) -> bool:
@@ -107,36 +106,43 @@ def _prefer(columns: list[Column], test: Callable[[Column], Any]) -> list[Column
     return [column for column in columns if test(column)] or columns
 
 
+def _by_cells(columns: list[Column]) -> list[Column]:
+    """Varied Korean sentences. A usual name keeps a column in whose texts are too short to judge, or yet to come."""
+    found = [column for column in columns if column.may_hold_opinions or (column.is_named and not column.texts)]
+    found = _prefer(found, lambda column: column.has_sentences or column.is_named)
+    if any(column.has_sentences and column.is_korean for column in found):
+        found = [column for column in found if column.is_korean or not column.texts]
+    most = max((column.distinct for column in found), default=0)
+
+    def is_template(column: Column) -> bool:
+        """Or the choices of a survey."""
+        is_trusted = column.key in REVIEW_NAMES and column.distinct > 3
+        return column.repeats and 0 < column.distinct * 3 <= most and not is_trusted
+
+    return [column for column in found if not is_template(column)]
+
+
+def _by_names(columns: list[Column]) -> list[Column]:
+    """A name decides only between columns that the cells cannot tell apart."""
+    for is_other in (REPLY.search, TITLE.search):
+        if any(column.texts and not is_other(column.key) for column in columns):
+            columns = [column for column in columns if not is_other(column.key)]
+    if not any(column.has_sentences for column in columns):
+        return _prefer(_prefer(columns, lambda column: column.is_named), lambda column: column.is_hinted)
+    if named := [column for column in columns if column.has_sentences and column.key in REVIEW_NAMES]:
+        return named
+    if any(column.has_sentences and column.is_hinted and not ANSWER.search(column.key) for column in columns):
+        # An answer stays a candidate if it has a usual name, as 댓글 has.
+        hinted = [
+            column for column in columns if column.is_named or (column.is_hinted and not ANSWER.search(column.key))
+        ]
+        return [column for column in hinted if column.texts or column.key in REVIEW_NAMES]
+    return columns
+
+
 def text_candidates(cells: Mapping[str, Iterable[Any]]) -> list[Column]:
     """The columns that may hold the reviews, once every rule has had its say. Only one is an answer."""
     columns = [Column(name, values) for name, values in cells.items()]
     if len(columns) == 1:
         return [column for column in columns if column.has_words or not column.texts]
-    # A usual name keeps a column in the running when its texts are too short to judge, or yet to come.
-    found = [column for column in columns if column.may_hold_opinions or (column.is_named and not column.texts)]
-    found = _prefer(found, lambda column: column.has_sentences or column.is_named)
-    found = _prefer(found, lambda column: column.has_sentences or column.is_named or column.is_spaced)
-    if any(column.has_sentences and column.is_korean for column in found):
-        found = [column for column in found if column.is_korean or not column.texts]
-    most = max((column.distinct for column in found), default=0)
-    found = _prefer(  # a template, or the choices of a survey
-        found,
-        lambda column: (
-            not (column.texts and column.repeats and column.distinct * 3 <= most)
-            or (column.key in REVIEW_NAMES and column.distinct > 3)
-        ),
-    )
-    # In a survey 답변 is the customer's, so that name loses only to a column that is named for texts.
-    if any(TEXT_HINT.search(column.key) and not REPLY.search(column.key) for column in found):
-        found = [column for column in found if not REPLY.search(column.key)]
-    if any(column.texts and not TITLE.search(column.key) for column in found):
-        found = [column for column in found if not TITLE.search(column.key)]
-    if any(column.has_sentences and TEXT_HINT.search(column.key) for column in found):
-        found = [
-            column for column in found if TEXT_HINT.search(column.key) and (column.texts or column.key in REVIEW_NAMES)
-        ]
-        if any(column.has_sentences and column.key in REVIEW_NAMES for column in found):
-            found = [column for column in found if column.key in REVIEW_NAMES and column.has_sentences]
-    elif not any(column.has_sentences for column in found):
-        found = _prefer(_prefer(found, lambda column: column.is_named), lambda column: TEXT_HINT.search(column.key))
-    return found
+    return _by_names(_by_cells(columns))

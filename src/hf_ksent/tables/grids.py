@@ -16,7 +16,7 @@ from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, check_width, fold, is_bla
 from hf_ksent.tables.evidence import Column
 from hf_ksent.tables.headers import count_names, find_start, header_of, report_start
 from hf_ksent.tables.layout import HEAD_ROWS, Formats, Reading, Row, Table
-from hf_ksent.tables.names import TEXT_NAMES, name_key
+from hf_ksent.tables.names import REVIEW_NAMES, TEXT_NAMES, name_key
 
 logger = logging.getLogger(__name__)
 
@@ -76,16 +76,15 @@ def _reviews_in(name: str, head: dict[int, Row], reading: Reading) -> tuple[int,
     header = header_of(head, start, len(rows[0]))
     columns = list(map(Column, header, zip(*rows[start.body :], strict=True)))
     texts = max((column.texts for column in columns if column.holds_opinions), key=len, default=[])
-    sample = next(filter(None, texts), next(cell for cell in rows[-1] if not is_blank(cell)))
+    named = [column for column in columns if column.is_named and column.may_hold_opinions]
+    sample = next(filter(None, texts or (named[0].texts if named else rows[-1])), "")
     if reading.named and reading.named <= set(map(name_key, header)):
         return 4 if texts else 3, sample
-    is_headed = start.header_rows and count_names(header, TEXT_NAMES)
+    is_headed = start.header_rows and any(column.key in REVIEW_NAMES and column.has_words for column in columns)
     is_notes = _NOTES.search(name_key(name)) or (len(header) == 1 and len(texts) < 3 and not is_headed)
-    if (
-        texts or (is_headed and any(column.is_named and column.may_hold_opinions for column in columns))
-    ) and not is_notes:
+    if (texts or is_headed) and not is_notes:
         return 2, sample
-    return int(bool(texts or is_headed)), sample
+    return int(bool(texts or (start.header_rows and count_names(header, TEXT_NAMES)))), sample
 
 
 def _choose(grids: list[Grid], path: Path, reading: Reading) -> tuple[Grid, dict[int, Row]]:

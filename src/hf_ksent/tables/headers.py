@@ -16,8 +16,12 @@ from hf_ksent.tables.names import TEXT_HINT, TEXT_NAMES, name_key, numbered_name
 logger = logging.getLogger(__name__)
 
 MAX_TITLE_ROWS = 30
+_VERDICT = re.compile(r"(?:굿|굳|짱|최고|대박|강추|비추|별로|최악|good|bad|[♡♥❤\U0001f300-\U0001faff])+\W*")
+_WORDY = re.compile(r"[!~♡♥]|\.\.|[가-힣] ?\.\s*$|(?:[가-힣]\S* +){3}[가-힣]|[가-힣]{16}")  # as no column's name is
 _QUESTION = re.compile(
-    r"\?|(?:적어|써|남겨|말씀해|작성해|입력해|선택해|평가해|알려) ?주(?:세요|십시오|시기)|^q?\d+[.)] ", re.IGNORECASE
+    r"^.{0,80}[까요는은지]\?\s*(?:\(.*\)|\*)?\s*$|^[^가-힣]*\?$"
+    r"|(?:적어|써|남겨|말씀해|작성해|입력해|선택해|평가해|알려) ?주(?:세요|십시오|시기)|^q?\d+[.)] ",
+    re.IGNORECASE,
 )
 
 
@@ -39,9 +43,10 @@ def _filled(row: Row) -> list[Any]:
     return [cell for cell in row if not is_blank(cell)]
 
 
-def _has_review(row: Row) -> bool:
+def has_review(row: Row) -> bool:
     """A survey's questions are sentences too, and head their columns."""
-    return any(is_sentence(cell) and not _QUESTION.search(cell[:300]) for cell in row)
+    texts = (cell[:300] for cell in row if isinstance(cell, str))
+    return any(_VERDICT.fullmatch(fold(text)) or (is_sentence(text) and not _QUESTION.search(text)) for text in texts)
 
 
 def _names_over_values(row: Row, below: list[Row]) -> int:
@@ -69,13 +74,16 @@ def _is_header(row: Row, below: list[Row]) -> bool:
         return len(word) <= 20 and is_name and not is_sentence(word)
     if _recurs(row, below) or sum(map(is_value, cells)) >= max(1, len(cells) // 3):
         return False
-    return not _has_review(row) or _names_over_values(row, below) > 0
+    is_wordy = any(
+        _WORDY.search(text) and not _QUESTION.search(text) for text in (cell_text(cell)[:300] for cell in cells)
+    )
+    return not (has_review(row) or is_wordy) or _names_over_values(row, below) > 0
 
 
 def _is_second_header_row(upper: Row, lower: Row, below: list[Row], names: Collection[str]) -> bool:
     """A row of names under a row of names. It leaves gaps, as merged cells do, or says the same in other words."""
     cells = _filled(lower)
-    if len(lower) < 2 or len(_filled(upper)) < 2 or upper == lower or any(map(is_value, cells)) or _has_review(lower):
+    if len(lower) < 2 or len(_filled(upper)) < 2 or upper == lower or any(map(is_value, cells)) or has_review(lower):
         return False
     named, heading = count_names(lower, names), _names_over_values(lower, below)
     pairs = list(zip_longest(upper, lower))
@@ -104,7 +112,7 @@ def _guess_start(head: list[Row], names: Collection[str]) -> Start:
 
     def is_data(index: int) -> bool:
         """Such as a row whose kind is 리뷰."""
-        return _has_review(head[index]) and any(map(is_value, _filled(head[index])))
+        return has_review(head[index]) and any(map(is_value, _filled(head[index])))
 
     named = {
         index: count

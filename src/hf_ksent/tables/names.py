@@ -25,16 +25,15 @@ USUAL_NAMES = frozenset(TEXT_NAMES + LABEL_NAMES + RATING_NAMES)
 # These are searched for in a name's key.
 TEXT_HINT = re.compile("|".join((*TEXT_NAMES, "고객의?소리", "한마디", "소감", "사용기", "^voc")))
 TITLE = re.compile("제목|타이틀|title|headline|subject")
-REPLY = re.compile(
-    "답변|답글|대댓글|회신|사장님|판매자|관리자|운영자|업체|repl[yi]|seller|owner|developer|response|answer"
-)
+REPLY = re.compile("답글|대댓글|회신|사장님|판매자|관리자|운영자|업체|repl[yi]|seller|owner|developer")
+ANSWER = re.compile("답변|^댓글|response|answer")  # the seller's in a shop, but the customer's in a survey or a forum
 # Columns that hold words, but not opinions.
 NO_OPINION = re.compile(
     "(상품|상품명|제품명|옵션|주소|작성자|이름|배송(메모|메[시세]지|요청사항)|(상품|제품)설명"
     "|product|name|address|author|url|deliverymessage|productdescription)$"
 )
-_OVERALL = "전체|종합|총점|^총|overall|total"
-_WHOLE = re.compile(f"{_OVERALL}|구매자?|고객|사용자|작성자|리뷰|후기|평가|reviews?|user|customer|given")
+_OVERALL = "전체|종합|전반적?인?|총점|^총|overall|total"
+_WHOLE = re.compile(f"{_OVERALL}|^내|나의|구매자?|고객|사용자|작성자|리뷰|후기|평가|reviews?|user|customer|given")
 _PART = re.compile(
     "배송|배달|맛|^양|가격|품질|서비스|청결|위치|시설|친절|포장|사이즈|디자인|평균|판매자|가게|매장|도움|감성"
     "|taste|delivery|shipping|price|quality|service|clean|location|portion|avg|average|seller|helpful|sentiment"

@@ -70,8 +70,13 @@ def _format_of(path: Path, reading: Reading) -> str:
         )
     if suffix in (".csv", ".tsv", ".jsonl", ".ndjson") and not re.match(rb"[^\w]{0,8}[<\[]", signature):
         check_lines(path)  # before anything is decoded
-    with open_text(path, reading.encoding) as file:
-        start = file.read(4096)
+    try:
+        with open_text(path, reading.encoding) as file:
+            start = file.read(4096)
+    except KsentError:
+        if suffix in WORKBOOK_SUFFIXES and not reading.encoding:
+            return "workbook"  # which says that it is damaged
+        raise
     if reading.delimiter is not None and suffix not in JSON_SUFFIXES:
         return "delimited"
     if _MARKUP.match(start) or (

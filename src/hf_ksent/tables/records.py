@@ -60,10 +60,11 @@ def _is_one_document(path: Path, encoding: str | None) -> bool:
     """Whether the file is an array, or an object that goes on past its first line."""
     with open_text(path, encoding) as file:
         start = file.read(1 << 16).lstrip()
-    first, has_more, rest = start.partition("\n")
-    if start.startswith("["):
-        return True
-    return bool(has_more and first.rstrip().endswith(("{", "[", ",")) and rest.strip())
+    first, _, rest = start.partition("\n")
+    is_open = first.rstrip().endswith(tuple("{[,:")) or (
+        start.startswith("{") and rest.lstrip().startswith(tuple(",]}"))
+    )
+    return start.startswith("[") or (is_open and bool(rest.strip()))
 
 
 def _records(path: Path, encoding: str | None) -> Records:

@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 _WORDS = {
-    **dict.fromkeys(("방금", "방금전", "조금전", "오늘", "today", "justnow"), "0일전"),
+    **dict.fromkeys(("방금", "방금전", "조금전", "오늘", "이번주", "이번달", "today", "justnow"), "0일전"),
     **dict.fromkeys(("어제", "하루전", "yesterday"), "1일전"),
     **dict.fromkeys(("그제", "그저께", "이틀전"), "2일전"),
     **{"사흘전": "3일전", "나흘전": "4일전", "보름전": "15일전", "지난주": "1주전", "지난달": "1달전", "작년": "1년전"},
