@@ -16,5 +16,9 @@ echo "The environment takes $megabytes MiB."
 
 # A file in place of the home folder: nothing can be written there, even by root.
 touch home
-export HOME=$scratch/home XDG_CACHE_HOME=$scratch/home KSENT_CACHE=$scratch/home HF_HUB_OFFLINE=1
-env/bin/python "$checkout/tests/lite/main_job.py" "$checkout/examples/reviews.csv"
+without_a_home() { HOME=$scratch/home XDG_CACHE_HOME= KSENT_CACHE= HF_HUB_OFFLINE=1 "$@"; }
+without_a_home env/bin/python "$checkout/tests/lite/main_job.py" "$checkout/examples/reviews.csv"
+
+# What the Dockerfile installs and runs.
+env/bin/pip install --quiet "$checkout/lite[serve]"
+without_a_home env/bin/python "$checkout/tests/lite/server_job.py"

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import hf_ksent
-from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import BUNDLED_MODELS, REVIEW_MODEL
 
 
 def ksent(*args):
@@ -27,6 +27,11 @@ for output in ("labelled.xlsx", "labelled.csv"):
     assert done.returncode == 0, done.stderr
 with Path("labelled.csv").open(encoding="utf-8-sig", newline="") as file:
     assert {"positive", "negative"} <= {row["sentiment"] for row in csv.DictReader(file)}
+
+if REVIEW_MODEL in BUNDLED_MODELS:
+    done = ksent("analyze", "--input", reviews, "--output", "analysed.xlsx")
+    assert done.returncode == 0, done.stderr
+assert 'pip install "./lite[report]"' in ksent("report", reviews, "--output", "report.html").stderr
 
 for command in (
     ["explain", "좋다"],

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic.json_schema import models_json_schema
 from pydantic_core import to_json
@@ -43,6 +44,13 @@ def _json(value: Any, status: int = 200, headers: dict[str, str] | None = None) 
 def _refused(refusal: Refusal) -> Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}, 429: {"Retry-After": "1"}}
     return _json(refusal.body, refusal.status, headers.get(refusal.status))
+
+
+class _DirectRoute(APIRoute):
+    """Its endpoint takes the request and gives the response, so FastAPI has no arguments to work out."""
+
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        return self.endpoint
 
 
 class _Gate:
@@ -96,8 +104,9 @@ def create_app(service: Service, api_key: str | None = None) -> FastAPI:
         kinds.append(kind)
         content = {"application/json": {"schema": {"$ref": f"#/components/schemas/{kind.__name__}"}}}
         extra = {"requestBody": {"required": True, "content": content}, **secured}
+        documented = {"summary": summary, "response_model": gives, "responses": ERRORS, "openapi_extra": extra}
         endpoint = gate.endpoint(path, kind, places, answer)
-        app.post(path, summary=summary, response_model=gives, responses=ERRORS, openapi_extra=extra)(endpoint)
+        app.router.add_api_route(path, endpoint, methods=["POST"], route_class_override=_DirectRoute, **documented)
 
     secured: dict[str, Any] = {} if api_key is None else {"security": [{"key": []}]}
     post(

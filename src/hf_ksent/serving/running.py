@@ -1,5 +1,6 @@
 """Starting and stopping the server."""
 
+import gc
 import json
 import logging
 import os
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 SETTINGS_VARIABLE = "KSENT_WORKER_SETTINGS"
 SHUTDOWN_SECONDS = 60
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Settings(NamedTuple):
@@ -41,7 +43,11 @@ def _app(settings: Settings) -> FastAPI:
         read_entries(settings.aspects)  # a wrong file fails now, and not at the first request
     analyzer = partial(Analyzer, aspects=settings.aspects)
     name = Path(settings.model).resolve().name if Path(settings.model).is_dir() else settings.model  # not its path
-    return create_app(Service(name, load_for_labelling(settings.model), analyzer, Limits()), settings.api_key)
+    app = create_app(Service(name, load_for_labelling(settings.model), analyzer, Limits()), settings.api_key)
+    # A batch's answer is thousands of small objects, which would set off a search of every object for cycles.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    return app
 
 
 def worker_app() -> FastAPI:
