@@ -11,7 +11,7 @@ def ranked(*groups):
     """Each group is (reviews, negative ones), and is named by its place."""
     codes = np.repeat(np.arange(len(groups)), [rows for rows, _ in groups])
     negative = np.concatenate([np.arange(rows) < count for rows, count in groups])
-    return rank_groups(Groups(list(map(str, range(len(groups)))), codes), negative[:, None], 0)
+    return rank_groups(Groups(list(map(str, range(len(groups)))), codes), negative[:, None], [negative])
 
 
 @given(st.integers(0, 300), st.integers(1, 300))

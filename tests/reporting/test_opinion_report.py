@@ -109,11 +109,12 @@ def test_nothing_is_cut_off_on_a_phone_or_in_print(shop, page, media, width):
 
 
 def test_a_group_that_is_also_praised_shows_by_its_aspect(tmp_path):
-    rows = [("", f"상품 {n % 30}", "", GOOD[n % 7 % 3]) for n in range(600)]
-    summary = report(tmp_path, rows + [("", "컵", "", "배송은 빠르고, 가격은 비싸요")] * 12, by=["상품명"])[1]
-    assert (
-        "By 상품명, “컵” draws complaints about price: in 100% of its 12 reviews, against 0% for the rest." in summary
-    )
+    rows = [("", f"상품 {n % 30}", "", (GOOD + LATE)[n % 7 % 6]) for n in range(600)]
+    rows += [("", "컵", "", text) for text in ["배송은 빠르고, 가격은 비싸요", GOOD[0]] * 12]
+    rows += [("", "접시", "", "배송은 빠르고, 품질은 별로")] * 25
+    summary = report(tmp_path, rows, by=["상품명"])[1]
+    assert any("“접시” stands out: 0% of its 25 reviews are negative and 100% mixed" in each for each in summary)
+    assert "By 상품명, “컵” draws complaints about price: in 50% of its 24 reviews, against 0% for the rest." in summary
 
 
 def test_every_kind_of_row_is_counted_apart(tmp_path):

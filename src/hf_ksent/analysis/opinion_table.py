@@ -17,8 +17,9 @@ POSITIVE, NEGATIVE, NEUTRAL = range(3)
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 20_000, 500  # what the folding of words learns from
 _CANDIDATES, _FORMS = 100, 25
 _TELLING = 3  # a phrase is this many times commoner in opinions of its polarity than in those of the other
-# The score that a phrase needs by itself. Few things and fragments are a complaint as 머리카락 is.
+# The score that a phrase needs by itself, and its share of the opinions. Few fragments complain as 머리카락 does.
 _SURE = {"verdict": 0.6, "fragment": 0.88}
+_COMMON = {"verdict": 0.01, "fragment": 0.03}
 
 
 class Cited(NamedTuple):
@@ -111,7 +112,7 @@ class OpinionTable:
         found: dict[Keys, tuple[Phrase, Cited]] = {}
         for phrase_id in distinct[np.argsort(-counts, kind="stable")[:_CANDIDATES]].tolist():
             uses = self._cited(owners[phrases == phrase_id])
-            if len(uses.rows) >= max(RECURRING, len(cited.rows) / 100):
+            if len(uses.rows) >= max(RECURRING, len(cited.rows) * _COMMON["verdict"]):
                 phrase = self._spelt(phrase_id, owners[phrases == phrase_id], uses.rows)
                 found[phrase.keys] = phrase, uses
         # Words that only keep company with complaints, such as 치킨 or 먹었네요, are no complaint by themselves.
@@ -120,7 +121,9 @@ class OpinionTable:
         meant = [
             phrase
             for (phrase, role), verdict in zip(candidates, verdicts, strict=True)
-            if verdict["label"] == POLARITIES[polarity] and verdict["score"] >= _SURE[role]
+            if verdict["label"] == POLARITIES[polarity]
+            and verdict["score"] >= _SURE[role]
+            and len(phrase.rows) >= len(cited.rows) * _COMMON[role]
         ]
         return [Expression(phrase.text, found[phrase.keys][1]) for phrase in leading_phrases(meant, limit)]
 

@@ -100,10 +100,15 @@ class PhraseReader:
 
     def best_form(self, forms: Counter[str]) -> str:
         """The commonest of the forms that read well alone: 느려요 rather than 느리고, 소음 rather than 소음이."""
-        best = max(forms, key=lambda form: (_ends_sentence(form), form.endswith(("요", "다")), forms[form]))
-        *before, last = best.split()
-        key, role = self._stem(last)
-        return " ".join([*before, key]) if role == "noun" and len(key) > 1 and last.startswith(key) else best
+        things: Counter[str] = Counter()
+        for form, count in forms.items():
+            *before, last = form.split()
+            key, role = self._stem(last)
+            if role == "noun":
+                things[" ".join([*before, key]) if len(key) > 1 and last.startswith(key) else form] += count
+        if 2 * things.total() > forms.total():
+            return things.most_common(1)[0][0]
+        return max(forms, key=lambda form: (_ends_sentence(form), form.endswith(("요", "다")), forms[form]))
 
     def _words(self, pieces: Iterable[tuple[str, float]]) -> list[_Word]:
         """A text's words without fillers, each negation joined to the word that it negates."""
@@ -144,7 +149,7 @@ class PhraseReader:
 
 
 def _ends_sentence(form: str) -> bool:
-    return re.search("(?:요|(?<![보려])다|[음함됨림])$", form) is not None
+    return re.search("(?:(?<!데)요|(?<![보려])다|[음함됨림])$", form) is not None
 
 
 def _negated(verb: str) -> str:

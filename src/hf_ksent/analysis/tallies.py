@@ -75,21 +75,29 @@ def evidence_by_group(groups: Groups, flagged: np.ndarray, searches: int = 1) ->
     return np.where(counts > sizes * flagged.mean(), evidence, -np.inf)
 
 
-def rank_groups(groups: Groups, has_label: np.ndarray, negative: int | None, wanted: Sequence[int] = ()) -> Ranking:
-    """The worst of all groups, the `wanted` ones and the largest. With no `negative` label, the largest come first.
+def stand_out(groups: Groups, bad: Sequence[np.ndarray]) -> np.ndarray:
+    """(groups,): which are worse than the rest by any of the `bad` (rows,) flags."""
+    return np.any([evidence_by_group(groups, flagged, len(bad)) > 0 for flagged in bad], axis=0)
 
-    A group ranks by the least that its negative share can be, given its size and how many groups there are.
+
+def rank_groups(
+    groups: Groups, has_label: np.ndarray, bad: Sequence[np.ndarray], wanted: Sequence[int] = ()
+) -> Ranking:
+    """The worst of all groups, the `wanted` ones and the largest. With no `bad` flags, the largest come first.
+
+    A group ranks by the least that its bad shares can be, given its size and how many groups there are.
     """
     sizes = np.bincount(groups.codes, minlength=len(groups.names))
     present = np.count_nonzero(sizes)
     listed, stands_out = np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, present)], np.zeros(len(sizes), bool)
-    if negative is not None:
-        flagged = has_label[:, negative]
-        counts = np.bincount(groups.codes[flagged], minlength=len(sizes))
+    if bad:
+        counts = np.array(
+            [np.bincount(groups.codes[flagged], minlength=len(sizes)) for flagged in bad]
+        )  # (flags, groups)
         least, _ = wilson_interval(counts, sizes.clip(min=1), z=math.sqrt(2 * math.log(present / FALSE_ALARMS)))
-        stands_out = evidence_by_group(groups, flagged) > 0
-        order = np.lexsort((-sizes, -least.round(9), ~stands_out))
-        is_worse = (counts > sizes * flagged.mean()) & (sizes > 2)
+        stands_out = stand_out(groups, bad)
+        order = np.lexsort((-sizes, -least.sum(axis=0).round(9), ~stands_out))
+        is_worse = (counts.sum(axis=0) > sizes * counts.sum() / sizes.sum()) & (sizes > 2)
         worst = order[(stands_out | is_worse)[order]][: max(WORST_GROUPS, stands_out.sum())].tolist()
         chosen = dict.fromkeys([*worst[:WORST_GROUPS], *wanted, *worst, *listed.tolist()])
         listed = order[np.isin(order, list(chosen)[:MOST_GROUPS])]

@@ -122,7 +122,7 @@ def _file_tab(page: Any, model: Any, method: Any) -> None:
         """Every option but those `kept` goes back to its default, and the old answer goes."""
         tab.cancel(visitor)
         contents = inspect_file(path, kept)
-        updates = {name: {"value": kept.get(name, default)} for name, default in defaults.items()}
+        updates = {name: {} if name in kept else {"value": default} for name, default in defaults.items()}
         updates["sheet"] = {"choices": contents.sheets, "value": contents.sheet, "visible": bool(contents.sheets)}
         updates["text_column"] = {"choices": contents.columns, "value": contents.text_columns}
         updates["by"]["choices"] = contents.columns

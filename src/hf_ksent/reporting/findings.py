@@ -18,7 +18,7 @@ from hf_ksent.analysis.opinion_table import (
     phrase_reader,
 )
 from hf_ksent.analysis.opinions import MIXED, Analyzer
-from hf_ksent.analysis.tallies import Groups, Ranking, Tally, evidence_by_group, rank_groups
+from hf_ksent.analysis.tallies import Groups, Ranking, Tally, rank_groups, stand_out
 from hf_ksent.analysis.timeline import Change, Spike, Trend, tally_trend
 from hf_ksent.core.bundled import BUNDLED_MODELS, DEFAULT_MODEL, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
@@ -188,8 +188,12 @@ def _read_opinions(analyzer: Analyzer, reviews: Reviews) -> tuple[_Labelled, Opi
 
 
 def _grouping(groups: Groups, has_label: np.ndarray, negative: int | None, aspects: Aspects | None) -> Grouping:
-    hotspots = aspects.hotspots(groups, evidence_by_group(groups, has_label[:, NEGATIVE]) > 0) if aspects else []
-    return Grouping(rank_groups(groups, has_label, negative, [hotspot.group for hotspot in hotspots]), hotspots)
+    bad = [] if negative is None else [has_label[:, negative]]
+    if aspects is None:
+        return Grouping(rank_groups(groups, has_label, bad), [])
+    bad.append(bad[0] | has_label[:, _OPINION_LABELS.index(MIXED)])  # an angry review often finds one thing to praise
+    hotspots = aspects.hotspots(groups, stand_out(groups, bad))
+    return Grouping(rank_groups(groups, has_label, bad, [hotspot.group for hotspot in hotspots]), hotspots)
 
 
 def _latest_change(trend: Trend, has_label: np.ndarray, labels: list[int]) -> tuple[int, Change] | None:

@@ -103,7 +103,7 @@ class Summary:
                 "summary_rose" if after > before else "summary_fell", label=name, **shares, rows=len(later.rows)
             )
             is_worse = findings.polar and (after > before) == (label == findings.shown[1])
-            yield Sentence(sentence, self._negative(later.rows) if is_worse else Cited(later.rows))
+            yield Sentence(sentence, self._unhappy(later.rows) if is_worse else Cited(later.rows))
         elif len(trend.order) < 2 * FEW:
             yield Sentence(self._say("summary_too_few", rows=len(trend.order)))
         elif len(trend.days) > 1:
@@ -140,21 +140,23 @@ class Summary:
                 sentence += " " + self._say("summary_spike_negative", rows=day.counts[findings.shown[1]])
             mostly_negative = findings.polar and day.shares[findings.shown[1]] >= 0.5
             yield Sentence(
-                sentence + self._complaint(day), self._negative(day.members) if mostly_negative else Cited(day.members)
+                sentence + self._complaint(day), self._unhappy(day.members) if mostly_negative else Cited(day.members)
             )
 
     def _groups(self, column: str, ranking: Ranking, hotspots: list[Hotspot]) -> Iterator[Sentence]:
-        total, negative = self._findings.total, self._findings.shown[1]
+        total, shown = self._findings.total, self._findings.shown
         for group in ranking.standouts[:_NAMED]:
+            others = (total.counts - group.counts) / (total.rows - group.rows)
+            is_mixed = self._findings.aspects and group.counts[shown[2]]
             sentence = self._say(
-                "summary_group",
+                "summary_group_mixed" if is_mixed else "summary_group",
                 column=shorten(column),
                 group=self._say("quoted", text=self._wording.group(group.name)),
                 rows=group.rows,
-                share=percent(group.shares[negative]),
-                others=percent((total.counts[negative] - group.counts[negative]) / (total.rows - group.rows)),
+                shares=[percent(share) for share in group.shares[shown]],
+                others=[percent(share) for share in others[shown]],
             )
-            yield Sentence(sentence + self._complaint(group), self._negative(group.members))
+            yield Sentence(sentence + self._complaint(group), self._unhappy(group.members))
         for aspect, code, rows, cited, elsewhere in hotspots:
             name = self._wording.group(self._findings.reviews.groups[column].names[code])
             names = {
@@ -167,8 +169,10 @@ class Summary:
         if not ranking.standouts and not hotspots and len(ranking.listed) > 1:
             yield Sentence(self._say("summary_no_group", column=shorten(column)))
 
-    def _negative(self, rows: np.ndarray) -> Cited:
-        return Cited(rows[self._findings.has_label[rows, self._findings.shown[1]]])
+    def _unhappy(self, rows: np.ndarray) -> Cited:
+        """The negative reviews among `rows`, and the mixed ones."""
+        findings = self._findings
+        return Cited(rows[findings.has_label[rows][:, findings.shown[1 : 3 if findings.aspects else 2]].any(axis=1)])
 
     def _complaint(self, tally: Tally) -> str:
         aspects = self._findings.aspects

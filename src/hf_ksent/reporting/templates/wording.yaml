@@ -70,14 +70,21 @@ summary_spike:
 summary_spike_negative: {en: "Negative among them: {rows:,}.", ko: "그날의 부정 리뷰는 {rows:,}건입니다."}
 summary_main_complaint: {en: "Main complaint: {aspect}, in {rows:,}.", ko: "주요 불만은 {aspect}({rows:,}건)입니다."}
 summary_group:
-  en: "By {column}, {group} stands out: {share} of its {rows:,} reviews are negative, against {others} for the rest."
-  ko: "{column} 중에서는 {group}의 부정 비율이 {rows:,}건 중 {share}로 나머지({others})보다 높습니다."
+  en: "By {column}, {group} stands out: {shares[1]} of its {rows:,} reviews are negative, against {others[1]} for the rest."
+  ko: "{column} 중에서는 {group}의 부정 비율이 {rows:,}건 중 {shares[1]}로 나머지({others[1]})보다 높습니다."
+summary_group_mixed:
+  en: >-
+    By {column}, {group} stands out: {shares[1]} of its {rows:,} reviews are negative and {shares[2]} mixed,
+    against {others[1]} and {others[2]} for the rest.
+  ko: >-
+    {column} 중에서는 {group}에 불만이 많습니다. 리뷰 {rows:,}건 중 부정이 {shares[1]}, 혼합이 {shares[2]}이며,
+    나머지는 각각 {others[1]}, {others[2]}입니다.
 summary_hotspot:
   en: "By {column}, {group} draws complaints about {aspect}: in {share} of its {rows:,} reviews, against {others} for the rest."
   ko: "{column} 중 {group}에는 {aspect} 불만이 많습니다. 리뷰 {rows:,}건 중 {share}로 나머지({others})보다 높습니다."
 summary_no_group:
   en: "By {column}, no group is clearly more negative than the rest."
-  ko: "{column} 중에서 부정 비율이 나머지보다 뚜렷하게 높은 곳은 없습니다."
+  ko: "{column} 중에서 불만이 나머지보다 뚜렷하게 많은 곳은 없습니다."
 summary_disagreements:
   en: "Stars and text clearly disagree in {rows:,} of the reviews."
   ko: "별점과 내용이 분명히 어긋난 리뷰는 {rows:,}건입니다."
@@ -156,7 +163,7 @@ group_blank: {en: (blank), ko: (빈칸)}
 group_rest: {en: "Others ({groups})", ko: "그 외 {groups}개"}
 groups_note:
   en: The worst of all groups come first, allowing for their size, and the largest are listed too. ▲ is worse than the rest beyond chance.
-  ko: 리뷰 수를 감안해 부정 비율이 높은 순으로 놓고, 리뷰가 많은 것도 함께 실었습니다. ▲는 우연으로 보기 어려울 만큼 높은 경우입니다.
+  ko: 리뷰 수를 감안해 불만이 많은 순으로 놓고, 리뷰가 많은 것도 함께 실었습니다. ▲는 우연으로 보기 어려울 만큼 많은 경우입니다.
 group_complaint: {en: Main complaint, ko: 주요 불만}
 
 drivers: {en: What decided the reviews, ko: 판단을 좌우한 표현}
