@@ -157,3 +157,9 @@ def test_a_damaged_model_is_not_staged(ksent, folder, tmp_path, name, body):
     (folder / name).write_text(body)
     assert_refused(ksent("publish", folder, "org/model", "--stage", tmp_path / "staged"), name)
     assert not (tmp_path / "staged").exists()
+
+
+def test_a_download_that_needs_payment_is_no_network_failure(hub, ksent):
+    hub.add("org/model", {"config.json": b'{"model_type": "ksent-textcnn"}'})
+    hub.faults["/resolve/"] = 402
+    assert "asks for payment (error 402)" in ksent("predict", "좋다", "--model", "org/model").err

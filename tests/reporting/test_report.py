@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -187,3 +188,11 @@ def test_bad_input_gives_one_line_and_writes_nothing(ksent, shop, trained_folder
 def test_a_column_of_blanks_is_refused():
     with pytest.raises(KsentError, match="has no text"):
         select(pd.DataFrame({"review": [" ", None], "stars": [1, 2]}), text_column="review")
+
+
+def test_the_page_says_which_day_relative_dates_count_from(ksent, trained_folder, tmp_path):
+    SHOP.replace("모름", "3일 전").to_csv(shop := tmp_path / "shop.csv", index=False)
+    output = tmp_path / "report.html"
+    ksent("report", shop, "--output", output, "--model", trained_folder, "--today", "2024-06-20", "--language", "en")
+    assert "count from 2024-06-20." in words(output.read_text(encoding="utf-8"))
+    assert read_reviews(shop, ReportOptions(today=date(2024, 6, 20))).dates[-1] == date(2024, 6, 17)

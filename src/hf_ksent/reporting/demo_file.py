@@ -122,7 +122,7 @@ def inspect_file(file: str | None, options: Options) -> Contents:
                 contents = contents._replace(sheet=sheet, columns=table.columns, rows=table.size)
                 notices[:] = [f"Rows: {table.size:,}.", *notices]
                 notices += _sheet_notices(contents.sheets, sheet)
-                contents = contents._replace(text_columns=find_text_columns(table.frame(SAMPLE_ROWS)))
+                contents = contents._replace(text_columns=find_text_columns(table.head(SAMPLE_ROWS)))
     except (KsentError, OSError) as error:
         fault = problem(_worded(error, file))
     return contents._replace(html=fault + _notes(notices, file))

@@ -70,6 +70,7 @@ class Reviews:
     groups: dict[str, Groups]  # by column: those to compare by, and the product's
     options: ReportOptions  # with the columns that were found
     left_out: dict[str, int] = field(default_factory=dict)  # rows that are "blank", "unreadable" or "outside" the dates
+    counted_from: date | None = None  # the day that relative dates count from, if there are any
 
     def take(self, kept: np.ndarray, **left_out: int) -> "Reviews":
         return replace(
@@ -101,7 +102,7 @@ def read_reviews(path: Path, options: ReportOptions) -> Reviews:
 
 
 def select_reviews(table: Table, options: ReportOptions) -> Reviews:
-    window, head = _window(options), table.frame(SAMPLE_ROWS)
+    window, head = _window(options), table.head(SAMPLE_ROWS)
     text_columns = find_text_columns(head, options.text_column)
     text_column = " + ".join(text_columns)
     date_column = find_column(head, options.date_column) if options.date_column else find_date_column(head)
@@ -129,6 +130,7 @@ def select_reviews(table: Table, options: ReportOptions) -> Reviews:
         stars=stars,
         groups={column: _groups(cells[column]) for column in grouped},
         options=replace(found, rating_column=None if stars is None else rating_column),
+        counted_from=options.today if date_column and count_relative(cells[date_column].names) else None,
     ).take(filled, blank=(~filled).sum())
     return (
         _within(reviews, reviews.dates, *window)

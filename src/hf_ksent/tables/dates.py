@@ -5,13 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
+from itertools import islice
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.tables.columns import which_column
+from hf_ksent.tables.cells import cell_text
+from hf_ksent.tables.columns import SAMPLE_ROWS, Columns, which_column
 from hf_ksent.tables.names import name_key
 from hf_ksent.tables.relative_dates import count_back, is_relative
 
@@ -57,16 +58,17 @@ def parse_dates(cells: Iterable[Any], order: DateOrder | None = None, today: dat
 
     Dates such as 3일 전 count back from `today`, and are NaT without it.
     """
-    codes, written = pd.factorize(np.array([_without_time(cell) for cell in cells], dtype=object))
+    written: dict[str, int] = {}
+    codes = np.array([written.setdefault(_without_time(cell), len(written)) for cell in cells], dtype=int)
     readings = [_clear(count_back(text, today)) if today and is_relative(text) else _read(text) for text in written]
     order = order or _settle_order(dict(zip(written, readings, strict=True)))
     return np.array([getattr(reading, order) for reading in readings], dtype="datetime64[D]")[codes]
 
 
-def find_date_column(frame: pd.DataFrame) -> str | None:
+def find_date_column(frame: Columns) -> str | None:
     """The column that holds dates. Of several, the one that is named for when the review was written."""
-    found = [name for name in frame.columns if not _NO_EVENT.search(name_key(name)) and _holds_dates(frame[name])]
-    days = {name: [_without_time(cell) for cell in frame[name].iloc[:500]] for name in found}
+    days = {name: list(map(_without_time, islice(frame[name], SAMPLE_ROWS))) for name in frame}
+    found = [name for name in days if not _NO_EVENT.search(name_key(name)) and _holds_dates(name, days[name])]
     ranks = {name: (_rank(name_key(name)), len(set(days[name])) == 1) for name in found}
     best = [name for name in found if ranks[name] == min(ranks.values())]
     if any(days[name] != days[best[0]] for name in best):
@@ -85,9 +87,9 @@ def _rank(key: str) -> int:
     return 0 if _WRITTEN.search(key) else 1 if _ENTERED.search(key) else 2
 
 
-def _holds_dates(column: pd.Series) -> bool:
-    texts = [text for cell in column.dropna().iloc[:: max(len(column) // 500, 1)] if (text := _without_time(cell))]
-    numbers_count = bool(_DATE_NAME.search(str(column.name)))  # elsewhere 45352 is a price, and 20240301 an order
+def _holds_dates(name: str, days: list[str]) -> bool:
+    texts = list(filter(None, days))
+    numbers_count = bool(_DATE_NAME.search(str(name)))  # elsewhere 45352 is a price, and 20240301 an order
     readable = sum(
         is_relative(text) or (any(_read(text)) and (numbers_count or not _NUMBER.fullmatch(text))) for text in texts
     )
@@ -95,9 +97,7 @@ def _holds_dates(column: pd.Series) -> bool:
 
 
 def _without_time(cell: Any) -> str:
-    if pd.isna(cell) is True:
-        return ""
-    text = unicodedata.normalize("NFKC", str(cell)[:80]).lower()
+    text = unicodedata.normalize("NFKC", cell_text(cell)[:80]).lower()
     if is_relative(text := text.strip()):  # whose weekday tells the year
         return text
     return _WEEKDAY.sub("", _TIME.sub("", text)).strip(" ,'\t\r\n\u200b\ufeff")

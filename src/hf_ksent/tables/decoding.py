@@ -11,16 +11,23 @@ from typing import TextIO
 from charset_normalizer import from_bytes
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, MAX_COLUMNS
+from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, MAX_COLUMNS, oversized_cell
 
 SAMPLE_BYTES = 1 << 20
 MAX_WORD_BYTES = 1 << 22  # more than the largest cell
 MAX_LINE_BYTES = 16 << 20
-_WORD = re.compile(rb"(?:.[^\0- ])*+..", re.DOTALL)  # in pairs of bytes, for UTF-16
+# Up to a space or a punctuation mark, whose byte is in no other character of UTF-8 or CP949. Pairs suit UTF-16 too.
+_IN_PAIRS, _IN_BYTES = re.compile(rb"(?:.[^\0-/])*+..", re.DOTALL), re.compile(rb"[^\0-/]*+[\0-/]")
+
+
+class UndecodableError(KsentError):
+    pass
 
 
 def _undecodable(name: object) -> KsentError:
-    return KsentError(f"{name} is not all UTF-8, CP949 or UTF-16 (with a BOM). Save it as UTF-8 (in Excel: CSV UTF-8).")
+    return UndecodableError(
+        f"{name} is not all UTF-8, CP949 or UTF-16 (with a BOM). Save it as UTF-8 (in Excel: CSV UTF-8)."
+    )
 
 
 def _codec(encoding: str) -> str:
@@ -49,7 +56,8 @@ def _sample(path: Path) -> bytes:
                 pass
             if block and block[-1] > ord(" "):  # end between two characters
                 rest = file.read(MAX_WORD_BYTES)
-                word = _WORD.match(rest)
+                if not (word := _IN_PAIRS.match(rest) or _IN_BYTES.match(rest)) and len(rest) == MAX_WORD_BYTES:
+                    raise oversized_cell(str(path))
                 block += rest[: word.end()] if word else rest
     except OSError as error:
         raise KsentError(f"Cannot read {path} ({error.strerror}). Check the path.") from error

@@ -63,7 +63,8 @@ def _numbered_rows(path: Path, dialect: Dialect) -> Iterator[tuple[int, list[str
             if len(first_line) > MAX_CELL_CHARACTERS:
                 raise oversized_cell(f"Line {number:,} of {path}") from error
             raise QuotingError(
-                f'Line {number:,} of {path} opens a quote (") that does not close at the end of a cell. '
+                f'Line {number:,} of {path} opens a quote (") that does not close at the end of a cell'
+                f"{f' of up to {MAX_CELL_CHARACTERS:,} characters' if 'limit' in str(error) else ''}. "
                 'Put the whole cell in quotes, and write each quote inside it as "".'
             ) from error
 

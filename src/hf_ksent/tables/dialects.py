@@ -91,7 +91,7 @@ def _find_delimiter(lines: list[str], is_csv: bool, names: Collection[str]) -> s
     for delimiter, grid in grids.items():
         widths = [len(row) for row in grid] or [1]
         width, count = Counter(widths).most_common(1)[0]
-        if width > MAX_COLUMNS and (is_csv or len(lines) > 1 or delimiter == "\t"):
+        if width > MAX_COLUMNS and (is_csv or delimiter == "\t" or (len(lines) > 1 and " " not in lines[0])):
             return delimiter
         if delimiter in headers and (is_csv or width > 1 or headers[delimiter][0] > 1 or len(grid[0]) > 1):
             shares[delimiter] = (headers[delimiter][0], count / len(widths))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.tables import workbooks
-from hf_ksent.tables.decoding import check_lines, open_text
+from hf_ksent.tables.decoding import UndecodableError, check_lines, open_text
 from hf_ksent.tables.delimited import open_delimited
 from hf_ksent.tables.grids import Grid, named_sheet, table_of
 from hf_ksent.tables.layout import Reading, Table
@@ -73,7 +73,7 @@ def _format_of(path: Path, reading: Reading) -> str:
     try:
         with open_text(path, reading.encoding) as file:
             start = file.read(4096)
-    except KsentError:
+    except UndecodableError:
         if suffix in WORKBOOK_SUFFIXES and not reading.encoding:
             return "workbook"  # which says that it is damaged
         raise

@@ -53,7 +53,10 @@ def _parse(text: str, path: Path, line: int) -> Any:
 def _record(value: Any, place: str, path: Path) -> Record:
     if not isinstance(value, dict | str):
         raise KsentError(f'{place} of {path} is not an object. Write each row like {{"text": "좋아요"}}.')
-    return {"text": value} if isinstance(value, str) else value
+    if isinstance(value, str):
+        return {"text": value}
+    check_width(len(value), path)
+    return value
 
 
 def _is_one_document(path: Path, encoding: str | None) -> bool:

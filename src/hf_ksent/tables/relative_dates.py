@@ -1,9 +1,8 @@
 """Dates that a site shows relative to the day on which it was read: 어제, 3일 전, or 3.1.금 without a year."""
 
 import re
-from datetime import date
-
-import pandas as pd
+from calendar import monthrange
+from datetime import date, timedelta
 
 _WORDS = {
     **dict.fromkeys(("방금", "방금전", "조금전", "오늘", "이번주", "이번달", "today", "justnow"), "0일전"),
@@ -38,9 +37,11 @@ def is_relative(text: str) -> bool:
 def count_back(text: str, today: date) -> date | None:
     """The day that a relative date in lower case means."""
     if match := _AGO.fullmatch(text := _spelt(text)):
-        count = _COUNTS.get(match[1]) or int(match[1])
-        last_second = pd.Timestamp(today.year, today.month, today.day, 23, 59, 59)  # so that 3시간 전 is today
-        return (last_second - pd.DateOffset(**{_UNITS[match[2]]: count})).date()
+        count, unit = _COUNTS.get(match[1]) or int(match[1]), _UNITS[match[2]]
+        if unit not in ("months", "years"):
+            return today - timedelta(**{unit: count})  # whole days only, so 3시간 전 is today
+        year, month = divmod(today.year * 12 + today.month - 1 - count * (12 if unit == "years" else 1), 12)
+        return date(year, month + 1, min(today.day, monthrange(year, month + 1)[1])) if year > 0 else None
     if match := _NO_YEAR.fullmatch(text):
         weekday = match[3] or match[5]
         for year in range(today.year, today.year - 12, -1):

@@ -8,6 +8,9 @@ reviews: {en: Reviews, ko: 리뷰 수}
 count: {en: "{rows:,}", ko: "{rows:,}건"}
 left_out_blank: {en: "Blank rows left out: {rows:,}.", ko: "빈 리뷰 {rows:,}건은 제외했습니다."}
 left_out_unreadable: {en: "Unreadable texts left out: {rows:,}.", ko: "읽을 수 없는 리뷰 {rows:,}건은 제외했습니다."}
+counted_from:
+  en: "Relative dates, such as “3 days ago”, count from {day}."
+  ko: "‘3일 전’ 같은 날짜는 {day} 기준으로 계산했습니다."
 left_out_outside:
   en: "Reviews outside the chosen dates, or with no date, left out: {rows:,}."
   ko: "지정한 기간 밖이거나 날짜가 없는 리뷰 {rows:,}건은 제외했습니다."
