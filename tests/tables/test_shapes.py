@@ -5,6 +5,7 @@ import datetime
 import html
 import io
 import json
+from email.message import EmailMessage
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -270,6 +271,13 @@ def test_typed_cells_of_excel_2003(save):
     assert read_table(save("a.xls", xml)).iloc[0].tolist() == [A, 5, datetime.date(2024, 5, 1)]
 
 
+def test_a_single_file_web_page(save):
+    message = EmailMessage()
+    message["MIME-Version"] = "1.0"
+    message.add_related(as_html([["리뷰"], [A], [B]]), subtype="html", charset="euc-kr", cte="quoted-printable")
+    assert texts_in(save("a.xls", message.as_bytes())) == [A, B]
+
+
 def test_far_cells_cost_nothing(tmp_path):
     with Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
@@ -288,6 +296,12 @@ REFUSED = {
     "noise.xlsx": (bytes(range(128, 256)) * 3, "damaged"),
     "feed.xls": ('<?xml version="1.0"?><rss></rss>', "XML, but not a workbook"),
     "cut.xls": (as_xml([["리뷰"], [A]])[:-20], "damaged XML"),
+    "feed.xml": (f"<reviews>\n<text>{A}</text>\n</reviews>", "XML, but not a workbook"),
+    "printed.txt": (repr([{"text": A}]), "not valid JSON"),
+    "cells.csv": (
+        as_delimited([["id", "review"], [1, json.dumps({"text": A}, ensure_ascii=False)]]),
+        "No column looks",
+    ),
     "header.csv": ("접수,남긴 말\n", "a header but no rows"),
     "line.csv": ("리뷰\n" + "a" * (18 << 20), "a line of more than 16 MB"),
     "line.jsonl": ('{"text": "' + "a " * (9 << 20) + '"}', "a line of more than 16 MB"),

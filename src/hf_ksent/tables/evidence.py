@@ -31,6 +31,7 @@ _KOREAN_SENTENCE = re.compile(
     "|[함됨듯죠](?![가-힣])|너무|정말|진짜|[ㅋㅎㅠㅜ]{2}"
 )
 _NUMBERS = re.compile(r"[\d.,|:/ +-]*|\d(?:[\d.,:/ +\-년월일시분초원tz]|오[전후])*")
+_CODE = re.compile(r"""\s*(?:https?://\S+\s*\Z|\[?\s*\{\s*["'])""")  # a link, or JSON in a cell
 _THANKS = re.compile(
     "고객님|회원님|소중한 ?(의견|리뷰|후기|시간)|(이용|구매|주문|방문|남겨|찾아|작성)해? ?주셔서|(리뷰|후기|의견) ?감사"
     "|(드려|끼쳐).{0,8}죄송|(노력|개선|보답|반영|확인|처리|검토|최선을 다)(하|하도록 하|해 ?드리)겠습니다"
@@ -57,7 +58,7 @@ def is_value(cell: Any) -> bool:
 def _has_words(text: str) -> bool:
     """Emoji count, since some reviews have nothing else."""
     letters = len(re.findall(r"[^\W\d_]|[♡♥❤\U0001f300-\U0001faff]", text))
-    return letters > len(re.findall(r"\d", text)) and not re.fullmatch(r"\s*https?://\S+\s*", text)
+    return letters > len(re.findall(r"\d", text)) and not _CODE.match(text)
 
 
 class Column:

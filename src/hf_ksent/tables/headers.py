@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import zip_longest
 from statistics import median_high
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ def count_names(row: Row, names: Collection[str]) -> int:
     return sum(isinstance(cell, str) and len(cell) < 200 and name_key(cell) in names for cell in row)
 
 
-def _filled(row: Row) -> list[Any]:
+def _filled(row: Iterable[Any]) -> list[Any]:
     return [cell for cell in row if not is_blank(cell)]
 
 

@@ -1,6 +1,7 @@
 """Tables in HTML and in Excel 2003's XML, which shops often save under a name that ends in .xls."""
 
 import datetime
+import email
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -11,6 +12,7 @@ from xml.etree import ElementTree
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.tables.cells import check_width
+from hf_ksent.tables.decoding import decode
 from hf_ksent.tables.grids import MAX_SHEET_CELLS, Grid
 from hf_ksent.tables.layout import Formats, Row
 
@@ -154,9 +156,20 @@ def _xml_grids(text: str, path: Path) -> list[Grid]:
         raise KsentError(f"{path} is damaged XML ({error}). Open it in Excel and save it as .xlsx.") from error
 
 
+def is_web_archive(text: str) -> bool:
+    """Excel's "single file web page", whose pages are parts of an e-mail."""
+    return text.lstrip().lower().startswith("mime-version:")
+
+
 def markup_grids(text: str, path: Path) -> list[Grid]:
+    if is_web_archive(text):
+        parts = email.message_from_bytes(text.lstrip().encode()).walk()
+        pages = [part.get_payload(decode=True) for part in parts if part.get_content_type() == "text/html"]
+        return _html_grids("".join(decode(page, str(path)) for page in pages if isinstance(page, bytes)), path)
     if re.search(r"<(?:\w+:)?Workbook\b", text[:2000]) and not re.search(r"<html", text[:2000], re.IGNORECASE):
         return _xml_grids(text, path)
-    if text.lstrip().startswith("<?xml") and not re.search(r"<html|<table", text, re.IGNORECASE):
+    if (text.lstrip().startswith("<?xml") or path.suffix.lower() == ".xml") and not re.search(
+        r"<html|<table", text, re.IGNORECASE
+    ):
         raise KsentError(f"{path} is XML, but not a workbook. Open it in Excel and save it as .xlsx.")
     return _html_grids(text, path)

@@ -12,7 +12,7 @@ from hf_ksent.tables.decoding import UndecodableError, check_lines, open_text
 from hf_ksent.tables.delimited import open_delimited
 from hf_ksent.tables.grids import Grid, named_sheet, table_of
 from hf_ksent.tables.layout import Reading, Table
-from hf_ksent.tables.markup import markup_grids
+from hf_ksent.tables.markup import is_web_archive, markup_grids
 from hf_ksent.tables.names import name_key
 from hf_ksent.tables.parquet import open_parquet
 from hf_ksent.tables.records import flattened, open_json, read_document
@@ -26,6 +26,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
 
+_MARKUP_SUFFIXES = (".xls", ".xlsx", ".html", ".htm", ".xml")
 _WORKBOOK = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
 _NOT_TABLES = {
     "a picture": re.compile(
@@ -40,7 +41,7 @@ _NOT_TABLES = {
 _MARKUP = re.compile(
     r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|style|table|title|(\w+:)?workbook)[\s>])", re.IGNORECASE
 )
-_JSON = re.compile(r'[\s\[]*\{\s*"[^"\n]*"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*"\s*(,\s*"|\]\s*\Z)')
+_JSON = re.compile(r'[\s\[]*\{\s*["\'][^"\'\n]*["\']\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*"\s*(,\s*"|\]\s*\Z)')
 
 
 def _format_of(path: Path, reading: Reading) -> str:
@@ -79,8 +80,10 @@ def _format_of(path: Path, reading: Reading) -> str:
         raise
     if reading.delimiter is not None and suffix not in JSON_SUFFIXES:
         return "delimited"
-    if _MARKUP.match(start) or (
-        suffix in (".xls", ".html", ".htm") and re.search(r"<table[\s>]", start, re.IGNORECASE)
+    if (
+        _MARKUP.match(start)
+        or is_web_archive(start)
+        or (suffix in _MARKUP_SUFFIXES and re.search(r"^\s*<|<table", start))
     ):
         return "markup"
     return "json" if suffix in JSON_SUFFIXES or _JSON.match(start) else "delimited"

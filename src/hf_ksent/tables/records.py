@@ -92,7 +92,7 @@ def _records(path: Path, encoding: str | None) -> Records:
 
 def _flat(record: Record, prefix: str = "", depth: int = 0) -> Record:
     """{"review": {"text": ...}} as {"review.text": ...}."""
-    flat = {}
+    flat: Record = {}
     for key, cell in record.items():
         is_nested = isinstance(cell, dict) and cell and depth < MAX_DEPTH
         flat |= _flat(cell, f"{prefix}{key}.", depth + 1) if is_nested else {f"{prefix}{key}": cell}

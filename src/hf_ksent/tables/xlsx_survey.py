@@ -103,6 +103,10 @@ def survey(archive: ZipFile, part: str, styles: dict[str, str | int]) -> Survey:
     return found
 
 
+def _renumbered(sheet: bytes, rows: list[int]) -> bytes:
+    return _ROW_NUMBER.sub(lambda at: b"%s%d" % (at[1], bisect_left(rows, int(at[2])) + 1), sheet)
+
+
 def without_empty_rows(archive: ZipFile, sheets: list[Survey]) -> io.BytesIO:
     """A copy in which these sheets' filled rows follow one another, since a sheet is loaded as a full rectangle."""
     rows = {sheet.part: sheet.rows for sheet in sheets}
@@ -110,9 +114,7 @@ def without_empty_rows(archive: ZipFile, sheets: list[Survey]) -> io.BytesIO:
         for part in dict.fromkeys(archive.namelist()):
             content = archive.read(part)
             if kept := rows.get(part):
-                content = _ROW_NUMBER.sub(
-                    lambda at, kept=kept: b"%s%d" % (at[1], bisect_left(kept, int(at[2])) + 1), content
-                )  # type: ignore[misc]
+                content = _renumbered(content, kept)
             target.writestr(part, content)
     copy.seek(0)
     return copy

@@ -80,7 +80,7 @@ def _date_columns(head: list[Row]) -> set[int]:
 
 
 def _shown_width(cell: Any) -> int:
-    text = cell_text(cell)[:MAX_WIDTH]
+    text = cell_text(round(cell, 4) if isinstance(cell, float) else cell)[:MAX_WIDTH]
     if isinstance(cell, int | float):  # room for separators and a unit, or the cell shows as ####
         return min(len(text), 20) * 4 // 3 + 2
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
