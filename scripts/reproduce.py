@@ -12,7 +12,7 @@ from pathlib import Path
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
-from reproduction import bundled, papers, senses
+from reproduction import bundled, papers, reviews, senses
 from reproduction.experiments import Experiments, markdown
 
 from hf_ksent import KsentError
@@ -30,6 +30,10 @@ TABLES = {
     "coverage": bundled.coverage,
     "faithfulness": bundled.faithfulness,
     "other-domains": bundled.other_domains,
+    "domains": reviews.domains,
+    "neutral": reviews.neutral,
+    "behaviours": reviews.behaviours,
+    "opinions": reviews.opinions,
     "fine-tuning": bundled.fine_tuning,
 }
 

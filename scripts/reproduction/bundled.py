@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import balanced_accuracy_score
 
 import hf_ksent
-from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import NSMC_MODELS
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.baselines import score_svm, svm_scores
@@ -32,7 +32,7 @@ def _nsmc_entry(experiments: Experiments, name: str) -> Row:
 
 
 def accuracy(experiments: Experiments) -> Iterator[Row]:
-    for name in BUNDLED_MODELS:
+    for name in NSMC_MODELS:
         entry = _nsmc_entry(experiments, name)
         save_evaluation(_folder(name), "nsmc", entry)
         low, high = entry["accuracy_interval"]
@@ -50,7 +50,7 @@ def accuracy(experiments: Experiments) -> Iterator[Row]:
 
 def coverage(experiments: Experiments) -> Iterator[Row]:
     """At each threshold: the share of reviews that get an answer, and the accuracy on those."""
-    for name in BUNDLED_MODELS:
+    for name in NSMC_MODELS:
         points = _nsmc_entry(experiments, name)["coverage"]
         cells = {f"≥ {p['threshold']:g}": f"{percent(p['coverage'])} / {percent(p['accuracy'])}" for p in points}
         yield {"Model": f"`{name}`", **cells}
@@ -68,7 +68,7 @@ def _faithfulness(experiments: Experiments, name: str) -> Row:
 
 
 def faithfulness(experiments: Experiments) -> Iterator[Row]:
-    for name in BUNDLED_MODELS:
+    for name in NSMC_MODELS:
         result = _faithfulness(experiments, name)
         save_evaluation(_folder(name), "nsmc", _nsmc_entry(experiments, name) | {"faithfulness": result})
         flips = {m: f"{percent(v['flip_rate'])} ({v['flip_ratio']:.1f}×)" for m, v in result["methods"].items()}
@@ -82,7 +82,7 @@ def other_domains(experiments: Experiments) -> Iterator[Row]:
         "kote-polarity": kote_polarity(experiments.data("kote/test.tsv")),
         "nsmc-joined": joined_reviews(load_examples(nsmc, "test"), REVIEWS_PER_TEXT, JOINED_ROWS, seed=0),
     }
-    for name in BUNDLED_MODELS:
+    for name in NSMC_MODELS:
         classifier = hf_ksent.load(name)
         entries = {key: evaluate_model(classifier, examples) for key, examples in sets.items()}
         for key, entry in entries.items():

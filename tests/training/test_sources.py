@@ -186,3 +186,14 @@ def test_a_full_disk_is_one_line(ksent, tmp_path, reviews_file, monkeypatch):
     monkeypatch.setattr(RecipeTrainer, "_save_checkpoint", fail)
     result = ksent("train", write_recipe(tmp_path, "textcnn"), "--data", reviews_file, "--output", tmp_path / "model")
     assert (result.code, "is full. Make room" in result.err.splitlines()[-1]) == (1, True)
+
+
+def test_a_teacher_that_names_a_recipe_is_trained_first_on_the_same_source(ksent, tmp_path, monkeypatch, shop):
+    source = {"data": "elsewhere.csv", "mapping": STARS}
+    write_recipe(tmp_path, "textcnn", sources={"shop": source})
+    write_recipe(tmp_path, "bilstm", sources={"shop": source}, distill={"teacher": "textcnn"})
+    monkeypatch.setattr("hf_ksent.training.recipe.RECIPES_FOLDER", tmp_path)
+    result = ksent("train", "bilstm", f"sources.shop.data={shop}", "training.max_steps=1", "--output", tmp_path / "out")
+    assert "training.max_steps: not for textcnn" in result.err
+    record = json.loads((tmp_path / "out" / "training.json").read_bytes())
+    assert record["built_on"]["teacher"]["data"]["sources"] == record["data"]["sources"]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from hf_ksent.core.errors import KsentError, suggest
 
-BUNDLED_MODELS = ("ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention", "ksent-elmo-bigru")
+NSMC_MODELS = ("ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention", "ksent-elmo-bigru")
+BUNDLED_MODELS = NSMC_MODELS
 DEFAULT_MODEL = "ksent-textcnn"
 REVIEW_MODEL, ASPECT_MODEL = "ksent-reviews", "ksent-aspects"
 

@@ -21,7 +21,7 @@ from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, on_main_process
 from hf_ksent.training.rating_task import without_rating_outputs
 from hf_ksent.training.recipe import Recipe
-from hf_ksent.training.stages import bilm_stage, init_stage
+from hf_ksent.training.stages import bilm_stage, init_stage, teacher_stages
 from hf_ksent.training.trainer import RecipeTrainer
 from hf_ksent.training.work_folder import check_output, has_progress, last_checkpoint, open_work_folder
 
@@ -30,14 +30,21 @@ logger = logging.getLogger(__name__)
 FULL_DISK_BYTES = 1_000_000
 
 
-def _with_trained_init(recipe: Recipe, data: str | None, work: Path) -> Recipe:
-    if not (stage := init_stage(recipe)):
-        return recipe
-    folder = work / "init" / stage.name.replace("/", "-")
-    if not on_main_process(folder.is_dir):
-        logger.info(f"Training {stage.name} first.")
-        train(stage, data, folder, resume=True)
-    return recipe.model_copy(update={"init": str(folder)})
+def _with_trained_stages(recipe: Recipe, data: str | None, corpus: Corpus, work: Path) -> Recipe:
+    """Train what `init` and the teachers name as recipes, and put their folders in place of the names."""
+    folders = {}
+    for stage in filter(None, [init_stage(recipe), *teacher_stages(recipe)]):
+        folder = work / "init" / stage.name.replace("/", "-")
+        if not on_main_process(folder.is_dir):
+            logger.info(f"Training {stage.name} first.")
+            train(stage, data, folder, resume=True)
+        folders[stage.name] = str(folder)
+    recipe = recipe.model_copy(update={"init": folders.get(recipe.init or "", recipe.init)}, deep=True)
+    corpus.sources = {origin: source.model_copy() for origin, source in corpus.sources.items()}
+    for section in (recipe.distill, *corpus.sources.values()):
+        if section and section.teacher in folders:
+            section.teacher = folders[section.teacher]
+    return recipe
 
 
 def _pretrained_bilm(recipe: Recipe, data: str | None, corpus: Corpus, work: Path) -> str | None:
@@ -134,7 +141,7 @@ def _train(
     corpus = given or on_main_process(lambda: load_corpus(recipe, data))  # before any stage, so bad data costs no time
     on_main_process(lambda: open_work_folder(work, recipe, data, corpus.digest(), resume))
     with _guarding(work):
-        recipe = _with_trained_init(recipe, data, work)
+        recipe = _with_trained_stages(recipe, data, corpus, work)
         bilm = _pretrained_bilm(recipe, data, corpus, work)
         with _without_denormals():
             prepared = on_main_process(lambda: prepare(recipe, corpus, bilm, work))

@@ -1,7 +1,8 @@
-"""The recipes that a recipe runs first: the model that it starts from, and its biLM."""
+"""The recipes that a recipe runs first: the model that it starts from, its teachers and its biLM."""
 
 import logging
 from pathlib import Path
+from typing import Any
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError
@@ -10,31 +11,56 @@ from hf_ksent.training.recipe import Recipe, load_recipe, recipe_names
 logger = logging.getLogger(__name__)
 
 OWN_MIX = {"raw_per_rating", "other_domains", "weight", "teacher", "teacher_weight"}  # each stage has its own
-OFF = {"other_domains": 0}  # but written reviews that are turned off stay off
+PLACE_AND_SPLIT = {"data", "validation", "validation_data", "split_seed", "max_rows"}
 
 
-def _tell_what_stays_behind(recipe: Recipe, stage: str, shared: tuple[str, ...]) -> None:
-    keys = [key for key in recipe.overridden if not key.startswith(shared) or key.split(".")[-1] in OWN_MIX]
-    if keys := [key for key in keys if key not in ("init", "bilm")]:
-        logger.info(f"{', '.join(keys)}: not for {stage}, which keeps its own. To change it, train it by itself first.")
+def _is_stage(name: str | None) -> bool:
+    return name in recipe_names() and name not in BUNDLED_MODELS and not Path(name).is_dir()
+
+
+def _stage(recipe: Recipe, name: str, shared: dict[str, Any]) -> Recipe:
+    """The recipe `name`, with `shared` and with the place and the split of each source that both have."""
+    own = load_recipe(name).sources
+    places = {key: source.model_dump(include=PLACE_AND_SPLIT) for key, source in recipe.sources.items() if source}
+    shared = shared | {"sources": {key: place for key, place in places.items() if own.get(key)}}
+
+    def reaches(key: str) -> bool:
+        values: Any = shared
+        for part in key.split("."):
+            if not isinstance(values, dict) or part not in values:
+                return False
+            values = values[part]
+        return True
+
+    if behind := [key for key in recipe.overridden if not reaches(key) and key not in ("init", "bilm")]:
+        logger.info(f"{', '.join(behind)}: not for {name}, which keeps its own. To change it, train it alone first.")
+    return load_recipe(name, [shared]).marked(list(filter(reaches, recipe.overridden)))
 
 
 def init_stage(recipe: Recipe) -> Recipe | None:
     """The built-in recipe that `init` names, with the split, the model, the tokenizer and the biLM of `recipe`."""
-    name = recipe.init
-    if not name or name in BUNDLED_MODELS or Path(name).is_dir() or name not in recipe_names():
+    if not recipe.init or not _is_stage(recipe.init):
         return None
-    shared = recipe.model_dump(include={"model", "tokenizer", "bilm"}, exclude_unset=True)
-    if recipe.tokenizer.new_tokens:  # the vocabulary grows in this stage, not before it
-        shared["tokenizer"].pop("new_tokens")
-    data = recipe.data.model_dump(exclude=OWN_MIX) | ({} if recipe.data.other_domains or recipe.sources else OFF)
-    sources = {key: source for key, source in recipe.sources.items() if source and load_recipe(name).sources.get(key)}
-    places = {key: source.model_dump(exclude=OWN_MIX, exclude_unset=True) for key, source in sources.items()}
-    stage = load_recipe(name, [shared, {"data": data, "sources": places}])
+    growth = {"new_tokens", "strip_markup"} if recipe.tokenizer.new_tokens else set()  # comes after that stage
+    shared = recipe.model_dump(
+        include={"model", "tokenizer", "bilm"}, exclude={"tokenizer": growth}, exclude_unset=True
+    )
+    shared["data"] = recipe.data.model_dump(exclude=OWN_MIX)
+    if not (recipe.data.other_domains or recipe.sources):  # written reviews that are turned off stay off
+        shared["data"]["other_domains"] = 0
+    stage = _stage(recipe, recipe.init, shared)
     if stage.is_language_model and not recipe.is_language_model:
-        raise KsentError(f"{name} makes a language model, not a classifier. Pass bilm={name} to an ELMo recipe.")
-    _tell_what_stays_behind(recipe, name, ("model.", "tokenizer.", "data.", *(f"sources.{key}." for key in places)))
-    return stage.marked([key for key in recipe.overridden if key.startswith(("model.", "tokenizer."))])
+        raise KsentError(
+            f"{stage.name} makes a language model, not a classifier. Pass bilm={stage.name} to an ELMo recipe."
+        )
+    return stage
+
+
+def teacher_stages(recipe: Recipe) -> list[Recipe]:
+    """The built-in recipes that are named as teachers."""
+    readings = [recipe.distill, recipe.data, *recipe.sources.values()] if recipe.distill else []
+    names = dict.fromkeys(reading.teacher for reading in readings if reading)
+    return [_stage(recipe, name, {}) for name in names if name and _is_stage(name)]
 
 
 def bilm_stage(recipe: Recipe, on_nsmc: bool) -> Recipe | None:
@@ -42,5 +68,4 @@ def bilm_stage(recipe: Recipe, on_nsmc: bool) -> Recipe | None:
     name = None if recipe.init else recipe.bilm
     if not name or name in BUNDLED_MODELS or not (name in recipe_names() or Path(name).is_file()):
         return None
-    _tell_what_stays_behind(recipe, name, ("data.",))
-    return load_recipe(name, [{"data": recipe.data.model_dump(exclude=OWN_MIX) if on_nsmc else {"raw": False}}])
+    return _stage(recipe, name, {"data": recipe.data.model_dump(exclude=OWN_MIX) if on_nsmc else {"raw": False}})
