@@ -197,3 +197,17 @@ def test_a_teacher_that_names_a_recipe_is_trained_first_on_the_same_source(ksent
     assert "training.max_steps: not for textcnn" in result.err
     record = json.loads((tmp_path / "out" / "training.json").read_bytes())
     assert record["built_on"]["teacher"]["data"]["sources"] == record["data"]["sources"]
+
+
+def test_unlabelled_clauses_come_from_no_held_out_text_and_without_a_teacher_only_feed_the_vectors(tmp_path, shop):
+    own = write(tmp_path / "own.csv", [("검증은 좋은데 여기는 별로", 1), ("혼자 있는 절", 5)], ("text", "rating"))
+    texts = write(
+        tmp_path / "texts.csv", ["검증은 좋은데 여기는 별로", "맛은 좋지만 비싸요. ", "싸고 혼자 있는 절"], ["text"]
+    )
+    sources = {
+        "shop": {"data": shop, "validation_data": own},
+        "more": {"data": texts, "unlabelled": True, "clauses": True},
+    }
+    assert corpus_of(sources=sources, distill={"teacher": "any"}).texts[200:] == ["맛은 좋지만", "비싸요.", "싸고"]
+    corpus = corpus_of(sources=sources, vectors={})
+    assert (len(corpus.texts), len(corpus.all_texts)) == (200, 203)

@@ -12,6 +12,7 @@ from hf_ksent.core.labels import POLARITY, SENTIMENTS, SINGLE_LABEL, ProblemType
 from hf_ksent.corpora.examples import Examples, wording
 from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.corpora.sources import load_texts
+from hf_ksent.korean.clauses import find_clauses
 from hf_ksent.training.recipe import Recipe, Source
 from hf_ksent.training.sources import (
     MAIN,
@@ -96,7 +97,11 @@ def _without(source: Loaded, held_out: set[str]) -> Loaded:
     texts = source.train.texts
     rows = [row for row, text in enumerate(texts) if text.strip() and wording(text) not in held_out]
     raw = [review for review in source.raw if not held_out or wording(review.text) not in held_out]
-    return replace(source, train=source.train.take(rows), raw=raw)
+    train = source.train.take(rows)
+    if source.options.clauses:  # only now, so that no part of a held-out text gets in
+        clauses = dict.fromkeys(text[start:end] for text in train.texts for start, end, _ in find_clauses(text))
+        train = unlabelled([clause for clause in clauses if wording(clause) not in held_out])
+    return replace(source, train=train, raw=raw)
 
 
 def _drop_held_out(sources: list[Loaded]) -> list[Loaded]:
@@ -112,7 +117,7 @@ def _drop_held_out(sources: list[Loaded]) -> list[Loaded]:
         if source.name == MAIN and len(np.unique(cleaned.train.targets)) < len(np.unique(source.train.targets)):
             logger.info("Some label has no text that is not in validation too, so the validation scores are too high.")
             cleaned = _without(source, set())
-        elif dropped := sum(bool(text.strip()) for text in source.train.texts) - len(cleaned.train):
+        elif dropped := sum(bool(text.strip()) and wording(text) in held_out for text in source.train.texts):
             logger.info(f"{source.name}: left out {dropped:,} row(s) whose text is in a validation or test split.")
         kept.append(replace(cleaned, train=cleaned.train.take(range(len(cleaned.train))[: source.options.max_rows])))
     return kept
@@ -179,7 +184,8 @@ def load_corpus(recipe: Recipe, data: str | None) -> Corpus:
         name, options = source.name, source.options
         if not rows[name][0]:
             raise KsentError(f"The source '{name}' has no row left to train on. Check its data and its mapping.")
-        corpus.add_weighted(name, options, *rows[name])
+        if not options.unlabelled or recipe.distill or recipe.is_language_model:  # or else it is only for the vectors
+            corpus.add_weighted(name, options, *rows[name])
         corpus.all_texts += rows[name][0] + [review.text for review in source.raw]
         if sample := sample_per_rating(source.raw, options.raw_per_rating):
             targets = rating_targets([review.rating for review in sample], labels)

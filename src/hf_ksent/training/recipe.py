@@ -88,6 +88,7 @@ class Data(Reading):
 class Source(Reading):
     data: str
     unlabelled: bool = False
+    clauses: bool = False
     validation: Annotated[float, Field(ge=0, lt=1)] = 0.1
 
 
@@ -210,7 +211,12 @@ class Recipe(Section):
         for name, source in self.sources.items():
             if name in RESERVED_ORIGINS:
                 raise ValueError(f"a source cannot be named '{name}', which the run's record uses. Rename it.")
-            if source and (source.unlabelled or source.teacher) and not (self.distill or self.is_language_model):
+            if not source:
+                continue
+            if source.clauses and not source.unlabelled:
+                raise ValueError(f"the clauses of the source '{name}' have no labels of their own. Set unlabelled.")
+            unused = source.unlabelled and not (self.vectors or self.is_language_model)
+            if (unused or source.teacher) and not self.distill:
                 raise ValueError(f"the source '{name}' is to be scored by a teacher. Set distill.teacher.")
         if self.classes and len(set(self.classes)) < len(self.classes):
             raise ValueError("classes names a label twice. Remove one.")
