@@ -37,8 +37,8 @@ def _spark(model: str, folder: Path) -> float:
 
 def _ray(model: str, folder: Path) -> float:
     def job(source: str, output: str) -> None:
-        labelled = ray.data.read_parquet(source).map_batches(Labeller("review", model), batch_format="pyarrow")
-        labelled.write_parquet(output)
+        reviews = ray.data.read_parquet(source).repartition(FILES)  # or small files become one task
+        reviews.map_batches(Labeller("review", model), batch_format="pyarrow").write_parquet(output)
 
     with local_ray(CORES) as ray:
         return _time_jobs(job, folder)

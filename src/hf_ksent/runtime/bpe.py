@@ -82,7 +82,8 @@ class ArrayBPE:
         for _ in range(MOST_ROUNDS):
             if len(places) < FEWEST_PIECES:
                 break
-            bounds = np.concatenate([[0], (ranks == BREAK).nonzero()[0] + 1])
+            closes = ranks == BREAK
+            bounds = np.concatenate([[0], closes.nonzero()[0] + 1])
             best = np.minimum.reduceat((ranks << 32) + np.arange(len(ranks)), bounds[:-1])  # the leftmost of equals
             merging = best < NO_MERGE << 32
             best = best.compress(merging)
@@ -90,7 +91,7 @@ class ArrayBPE:
             ids[places.take(at)], ids[places.take(at + 1)] = self.merged.take(best >> 32), self.nothing
             ranks[at] = ranks.take(at + 1)
 
-            stays = merging.repeat(bounds[1:] - bounds[:-1])
+            stays = merging.take(closes.astype(np.int64).cumsum() - closes)  # `repeat` would hold up other threads
             stays[at + 1] = False
             staying = stays.nonzero()[0]
             left, right = np.concatenate([at - 1, at]), np.concatenate([at, at + 2])

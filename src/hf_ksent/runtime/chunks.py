@@ -22,14 +22,14 @@ def _refuse(chunk: list, first: int) -> KsentError:
 
 
 def chunks(texts: Texts, shares: int = 1) -> Iterator[list[str]]:
-    """The texts in order. Each chunk is cut further into as many as `shares` of like size, for threads to take."""
+    """The texts in order. Where there are enough, the chunks come in `shares` of like size, for threads to take."""
     if isinstance(texts, str):
         texts = [texts]
     # A table or a dictionary would give its keys, and bytes their numbers.
     if not isinstance(texts, Iterable) or isinstance(texts, bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
         raise KsentError(f"The texts are a {type(texts).__name__}. Give a string, a list of strings or one column.")
     remaining, done = iter(texts), 0
-    while chunk := list(islice(remaining, CHUNK_TEXTS)):
+    while chunk := list(islice(remaining, CHUNK_TEXTS * shares)):
         if not all(issubclass(kind, str) for kind in set(map(type, chunk))):
             raise _refuse(chunk, done)
         done += len(chunk)
