@@ -17,7 +17,7 @@ import hf_ksent
 from hf_ksent import KsentError
 from hf_ksent.modeling.bilm import BiLMConfig, BiLMForPreTraining
 from hf_ksent.runtime import locating as checkpoints
-from hf_ksent.runtime.locating import MODEL_FILES
+from hf_ksent.runtime.locating import GRAPH_FILE, MODEL_FILES
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 
 
@@ -162,10 +162,12 @@ class Hub(BaseHTTPRequestHandler):
 CLIENT = """
 import json, sys, time
 time.sleep = lambda seconds: None  # between the client's retries
+from hf_ksent.runtime.backend import Origin, SavedModel
 from hf_ksent.runtime.locating import KsentError, model_folder
 def attempt(name):
     try:
-        return sorted(path.name for path in model_folder(*name.split("@")).iterdir())
+        origin = Origin.of(name, SavedModel(model_folder(*name.split("@")), name))  # as a pickle names it
+        return sorted(path.name for path in origin.open().folder.iterdir())
     except KsentError as error:
         return str(error)
 print(json.dumps({name: attempt(name) for name in sys.argv[1:]}))
@@ -177,7 +179,13 @@ def test_the_hub(trained_folder, tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
     server.fetched = set()
     server.repositories = {
-        "org/good": {**files, "textcnn.py": b"code", "pytorch_model.bin": b"pickle", "training.json": b"{}"},
+        "org/good": {
+            **files,
+            "textcnn.py": b"code",
+            "pytorch_model.bin": b"pickle",
+            "training.json": b"{}",
+            GRAPH_FILE: b"graph",
+        },
         "org/bert": {**files, "config.json": b'{"model_type": "bert"}'},
         "org/partial": {"config.json": files["config.json"]},
         "org/empty": {},
@@ -213,7 +221,7 @@ def test_the_hub(trained_folder, tmp_path):
     finally:
         server.shutdown()
         server.server_close()
-    assert online["org/good"] == offline["org/good"] == sorted([*MODEL_FILES, "training.json"])
+    assert online["org/good"] == offline["org/good"] == sorted([*MODEL_FILES, GRAPH_FILE, "training.json"])
     assert {name: online[name] for name, message in failures.items() if message not in online[name]} == {}
     assert ("org/bert", "model.safetensors") not in server.fetched
     assert "the cache has no copy" in offline["org/gone"]
