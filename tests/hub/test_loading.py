@@ -97,7 +97,8 @@ def test_revisions_the_offline_cache_and_saving_again_with_the_package(hub, trai
     old, new = close_to(use(trained_folder)), close_to(use(tmp_path / "new"))
 
     assert use("org/model", revision=revision) == old
-    assert hf_ksent.load("org/model", revision=revision).predict(SAMPLES) == old["scores"]
+    *texts, empty = old["scores"]
+    assert hf_ksent.load("org/model", revision=revision).predict(SAMPLES) == [*texts, empty | {"blank": True}]
     assert use("org/model") == new
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     pipeline("text-explanation", model="org/model").save_pretrained(tmp_path / "again")
