@@ -33,6 +33,9 @@ if REVIEW_MODEL in BUNDLED_MODELS:
     assert done.returncode == 0, done.stderr
 assert 'pip install "./lite[report]"' in ksent("report", reviews, "--output", "report.html").stderr
 
+done = ksent("report", reviews, "--by", "상품명", "--output", "report.html")
+assert done.returncode == 0 and "제주 감귤" in Path("report.html").read_text(encoding="utf-8"), done.stderr
+
 for command in (
     ["explain", "좋다"],
     ["predict", "좋다", "--explain"],

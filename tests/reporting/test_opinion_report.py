@@ -117,6 +117,12 @@ def test_a_group_that_is_also_praised_shows_by_its_aspect(tmp_path):
     assert "By 상품명, “컵” draws complaints about price: in 50% of its 24 reviews, against 0% for the rest." in summary
 
 
+def test_the_only_group_that_mentions_an_aspect_is_not_bad_for_that(tmp_path):
+    rows = [("", "컵", "", GOOD[0])] * 300 + [("", "컵", "", LATE[0])] * 100
+    rows += [("", "앱", "", "로그인이 좋아요")] * 30 + [("", "앱", "", "로그인이 안 돼요")] * 10
+    assert not any("“앱”" in sentence for sentence in report(tmp_path, rows, text_column="리뷰", by=["상품명"])[1])
+
+
 def test_every_kind_of_row_is_counted_apart(tmp_path):
     rows = undated("좋아요", "별로예요", "배송은 빨라요, 품질은 별로", "보통이에요", " ", "最悪でした")
     findings, summary, page = report(tmp_path, [(*row[:1], "컵", *row[2:]) for row in rows], "ko")

@@ -53,7 +53,8 @@ class OpinionCollector:
     def __init__(self, aspects: Sequence[str], reader: PhraseReader) -> None:
         self.aspects, self.reader = list(aspects), reader
         self._places = {name: place for place, name in enumerate(aspects)}
-        self.fields, self.scores, self.phrases = array("i"), array("f"), array("q")
+        self.fields, self.scores = array("i"), array("f")
+        self.phrases = {POSITIVE: array("q"), NEGATIVE: array("q")}
 
     def add(self, row: int, opinions: list[dict[str, Any]]) -> None:
         for opinion in opinions:
@@ -62,11 +63,15 @@ class OpinionCollector:
             aspect = self._places[opinion["aspect"]]
             self.fields.extend((row, aspect, polarity, opinion["start"], opinion["end"], len(phrases)))
             self.scores.append(opinion["score"])
-            self.phrases.extend(map(_phrase_id, phrases))
+            if phrases:
+                self.phrases[polarity].extend(map(_phrase_id, phrases))
 
 
 class OpinionTable:
-    """Every array is (opinions,), in the order of the rows. `analyze` is asked whether a phrase alone is a verdict."""
+    """Every array is (opinions,), in the order of the rows. `analyze` is asked whether a phrase alone is a verdict.
+
+    It takes the phrases out of the collector, and keeps only the telling ones.
+    """
 
     def __init__(
         self, collected: OpinionCollector, texts: Sequence[str], analyze: Callable[[list[str]], list[dict[str, Any]]]
@@ -75,18 +80,18 @@ class OpinionTable:
         fields = np.frombuffer(collected.fields, np.intc).reshape(-1, 6).T
         self.row, self.aspect, self.polarity, self.start, self.end, phrase_counts = fields
         self.score = np.frombuffer(collected.scores, np.float32)
-        phrases, polarity = np.frombuffer(collected.phrases, np.int64), self.polarity.astype(np.int8)
-        ends, phrase_polarity = phrase_counts.cumsum(), polarity.repeat(phrase_counts)
-        counted = [np.unique(phrases[phrase_polarity == side], return_counts=True) for side in (POSITIVE, NEGATIVE)]
+        counted = {side: _counted(np.frombuffer(phrases, np.int64)) for side, phrases in collected.phrases.items()}
+        totals = np.bincount(self.polarity, minlength=len(POLARITIES))
         self._telling = {}  # by polarity: each use of a telling phrase, as (its opinion, the phrase)
         for side, other in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
-            telling = _telling(*counted[side], *counted[other], (polarity == side).sum(), (polarity == other).sum())
-            uses = np.flatnonzero((phrase_polarity == side) & _is_in(phrases, telling))
-            self._telling[side] = ends.searchsorted(uses, "right").astype(np.int32), phrases[uses]
+            phrases = np.frombuffer(collected.phrases.pop(side), np.int64)
+            kept = _is_in(phrases, _telling(*counted[side], *counted[other], totals[side], totals[other]))
+            owners = np.flatnonzero(self.polarity == side).astype(np.int32)
+            self._telling[side] = owners.repeat(phrase_counts[owners])[kept], phrases[kept]
 
     @cached_property
     def _by_aspect(self) -> list[np.ndarray]:
-        return [np.flatnonzero(self.aspect == aspect) for aspect in range(len(self.aspects))]
+        return [np.flatnonzero(self.aspect == aspect).astype(np.int32) for aspect in range(len(self.aspects))]
 
     def about(self, aspect: int, polarity: int | None = None, rows: np.ndarray | None = None) -> Cited:
         """The opinions on an aspect: all, or those of one polarity, or in some reviews."""
@@ -139,6 +144,13 @@ class OpinionTable:
             keys = next(keys for keys in phrases if _phrase_id(keys) == phrase_id)
             forms[phrases[keys]] += 1
         return Phrase(self._reader.best_form(forms), keys, rows)
+
+
+def _counted(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with counts, on one copy of the values where it makes several."""
+    ordered = np.sort(values)
+    starts = np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))
+    return ordered[starts], np.diff(starts, append=len(ordered))
 
 
 def _is_in(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from hf_ksent.analysis.opinion_table import NEGATIVE, POSITIVE, Cited, Expression, OpinionTable
 from hf_ksent.analysis.phrases import RECURRING
 from hf_ksent.analysis.tallies import Groups, evidence_by_group, wilson_interval
-from hf_ksent.analysis.timeline import Change, Trend
+from hf_ksent.analysis.timeline import FEW, Change, Trend
 from hf_ksent.core.labels import OVERALL
 
 _COMPLAINTS, _PRAISE, _HOTSPOTS = 5, 3, 2
@@ -87,7 +87,8 @@ class Aspects:
         rows, found = len(groups.codes), []
         for aspect in self.specific:
             complains = _flags(aspect.negative, rows)
-            evidence = np.where(known, -np.inf, evidence_by_group(groups, complains, len(self.specific)))
+            evidence = evidence_by_group(groups, complains, len(self.specific))
+            evidence[known | ~_is_harsher(aspect, groups)] = -np.inf
             if evidence[group := int(evidence.argmax())] > 0:
                 inside = groups.codes == group
                 cited = self.opinions.about(aspect.place, NEGATIVE, np.flatnonzero(inside))
@@ -105,3 +106,16 @@ class Aspects:
 
 def _flags(cited: Cited, rows: int) -> np.ndarray:
     return np.bincount(cited.rows, minlength=rows) > 0
+
+
+def _is_harsher(aspect: Aspect, groups: Groups) -> np.ndarray:
+    """(groups,): whether more of its mentions are complaints than elsewhere, or than half where few others have any.
+
+    The only food in a shop gets all the complaints about taste, and is none the worse for that.
+    """
+    mentions, complaints = (
+        np.bincount(groups.codes[cited.rows], minlength=len(groups.names))
+        for cited in (aspect.mentions, aspect.negative)
+    )
+    others = mentions.sum() - mentions
+    return complaints >= mentions * np.where(others >= FEW, (complaints.sum() - complaints) / others.clip(min=1), 0.5)
