@@ -31,7 +31,6 @@ with Path("labelled.csv").open(encoding="utf-8-sig", newline="") as file:
 if REVIEW_MODEL in BUNDLED_MODELS:
     done = ksent("analyze", "--input", reviews, "--output", "analysed.xlsx")
     assert done.returncode == 0, done.stderr
-assert 'pip install "./lite[report]"' in ksent("report", reviews, "--output", "report.html").stderr
 
 done = ksent("report", reviews, "--by", "상품명", "--output", "report.html")
 assert done.returncode == 0 and "제주 감귤" in Path("report.html").read_text(encoding="utf-8"), done.stderr

@@ -7,7 +7,6 @@ import typer
 
 from hf_ksent.cli.options import Delimiter, Encoding, HeaderRow, Sheet, TextColumn, Today
 from hf_ksent.cli.printing import note, printable
-from hf_ksent.core.errors import require
 
 
 def report(
@@ -41,7 +40,6 @@ def report(
     aspects: Annotated[Path | None, typer.Option(help="A YAML file of your own aspects.")] = None,
 ) -> None:
     """Write one HTML page on a file of reviews: what to fix first, what changed, and which group is worst."""
-    require("pandas", "report")
     from hf_ksent.reporting.findings import analyse, choose_model, open_reader
     from hf_ksent.reporting.report import check_output, write_report
     from hf_ksent.reporting.reviews import ReportOptions, read_reviews

@@ -12,7 +12,7 @@ FULL_PACKAGE_ONLY = {
     *("torch", "transformers", "accelerate", "safetensors", "onnx", "pydantic"),
     *("datasets", "evaluate", "pandas", "pyarrow", "sklearn", "scipy", "matplotlib"),
 }
-LITE_EXTRAS = {"parquet", "report", "kiwi", "serve", "spark", "ray"}
+LITE_EXTRAS = {"parquet", "kiwi", "serve", "spark", "ray"}
 INSTALL_FULL = "In the hf_ksent checkout, run: pip uninstall -y hf_ksent-lite && pip install ."
 
 _ARGUMENT = re.compile(r"`(?P<name>[a-z_]+)(?:='?(?P<value>[^`']+)'?)?`")
