@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import save, tiny_model
 from word_analyzer import WordAnalyzer
 
 from hf_ksent import KsentError
@@ -179,3 +180,15 @@ def test_an_excerpt_is_a_part_of_the_text_with_its_mark(text, start, length):
     shown = "".join(piece for piece, _ in pieces).strip("…")
     (marked,) = [piece for piece, polarity in pieces if polarity == 1]
     assert shown in text and len(shown) <= LONGEST_QUOTE and text[start:].startswith(marked)
+
+
+def test_the_command_reads_opinions_with_a_model_of_three_polarities(ksent, tmp_path, monkeypatch):
+    labels = dict(enumerate(["negative", "neutral", "positive"]))
+    model, page = save(tmp_path / "model", *tiny_model("textcnn", id2label=labels)), report(tmp_path, planted())[2]
+    monkeypatch.setattr("hf_ksent.reporting.findings.Analyzer", WordAnalyzer)
+    command = ["report", tmp_path / "shop.csv", "--model", model, "--output", page, "--language", "en"]
+    result = ksent(*command, "--from", "2024-02-14", "--to", "2024-02-15", "--period", "week")
+    assert result.out.startswith("Fix first: stability. 106 reviews")
+    assert "Trend by week" in page.read_text(encoding="utf-8")
+    assert "Fix first" not in ksent(*command, "--to", "2024-01-02", "--method", "lrp").out
+    assert "Explanation method: lrp" in page.read_text(encoding="utf-8")
