@@ -43,7 +43,7 @@ def with_records(folder, **records):
 def run_example(card):
     printed = []
     exec(re.search("```python\n(.*?)```", card, re.DOTALL)[1], {"print": printed.append})
-    (classified,), explained = printed
+    (classified, *_), explained = printed  # a multi-label card prints every label, the likeliest first
     assert classified["label"] == explained["label"] and explained["spans"]
 
 
@@ -59,7 +59,7 @@ def test_the_bundled_card_is_up_to_date_and_its_example_runs(name):
 @pytest.mark.parametrize("name", BUNDLED_MODELS)
 def test_a_bundled_folder_holds_no_code(name):
     folder = Path(pretrained_path(name))
-    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors", ".onnx"}
     for file in ("config.json", "tokenizer_config.json"):
         assert not {"auto_map", "custom_pipelines"} & json.loads((folder / file).read_bytes()).keys()
 
@@ -115,8 +115,9 @@ def test_labels_and_file_names_stay_text(tmp_path, odd):
 def test_a_card_names_sources_teacher_domains_and_each_of_three_labels(tmp_path):
     labels = ["negative", "neutral", "positive"]
     save(tmp_path, *tiny_model("textcnn", id2label=dict(enumerate(labels))))
-    data = {"name": "nsmc", "sources": {"nsmc": {"rows": 1000}, "steam": {"rows": 2500}}}
+    data = {"name": "nsmc", "sources": {"nsmc": {"rows": 1000}, "steam": {"rows": 2500}}, "rows": {"steam": 5000}}
     training = {"data": data, "built_on": {"teacher": {"name": "org/big", "license": "mit"}}}
+    training["by_source"] = {"steam": {"accuracy": 0.75}}
     per_label = {label: {"rows": 5, "precision": 0.5, "recall": 0.25, "f1": 1 / 3} for label in labels}
     domains = {"apps": {"rows": 2000, "balanced_accuracy": 0.912, "svm": 0.88, "seen": False}}
     evaluation = {"mine": {"rows": 15, "accuracy": 0.5, "per_label": per_label}, "domains": domains}
@@ -125,7 +126,7 @@ def test_a_card_names_sources_teacher_domains_and_each_of_three_labels(tmp_path)
         "| apps | 2,000 | 91.2% | 88.0% | no |",
         "validation figures",
         "| neutral | 5 | 50.0% | 25.0% | 33.3% |",
-        "| steam | 2,500 |",
+        "| steam | steam | 2,500 | 5,000 | 75.0% |",
         "github.com/bab2min/corpus",
         "Distilled from org/big; its licence is mit.",
     ]:

@@ -24,6 +24,9 @@ DATA_NOTES = {
     "imdb": "IMDB: English movie reviews (Maas et al. 2011)",
     "naver-shopping": "Naver Shopping reviews with their writers' own stars (github.com/bab2min/corpus, public domain)",
     "steam": "game reviews with their writers' own verdicts (github.com/bab2min/corpus, public domain)",
+    "written-": "model-written, model-labelled reviews",
+    "restaurant-aspects": "`hf_ksent.analyze` on restaurant reviews that the KPC-cF annotators labelled "
+    "(github.com/namkibeom/KPC-cF), by aspect and polarity; a validation figure",
     "nsmc-joined": "long texts, made by joining NSMC reviews",
     "kote-polarity": "online comments outside films, from KOTE (github.com/searle-j/KOTE), with emotions as polarity",
 }
@@ -97,12 +100,17 @@ def _listed(values: Iterable[Any]) -> Markup:
 
 def _source_names(data: dict[str, Any]) -> list[str]:
     names = [source.get("data", name) for name, source in data.get("sources", {}).items()] or [data.get("name")]
-    return list(dict.fromkeys(filter(None, names)))
+    return list(dict.fromkeys("written-" if name.startswith("written-") else name for name in names if name))
+
+
+def _all_sources(record: dict[str, Any]) -> list[str]:
+    """What a model learnt from, itself or through the models that it builds on."""
+    data = record.get("data") or {}
+    inherited = [name for source in record.get("built_on", {}).values() for name in _all_sources(source)]
+    return list(dict.fromkeys([*_source_names({"name": data} if isinstance(data, str) else data), *inherited]))
 
 
 def _data_note(name: str) -> str:
-    if name.startswith("written-"):
-        return f"{name} (model-written and model-labelled)"
     return Markup(DATA_NOTES[name]) if name in DATA_NOTES else name
 
 
@@ -116,6 +124,9 @@ def _figure(scores: dict[str, Any], metric: str) -> str:
 
 
 def _metadata(files: Files, name: str, license: str | None) -> ModelCardData:
+    domains = {
+        f"{domain} reviews (validation)": scores for domain, scores in files.evaluation.get("domains", {}).items()
+    }
     results = [
         EvalResult(
             task_type="text-classification",
@@ -125,7 +136,7 @@ def _metadata(files: Files, name: str, license: str | None) -> ModelCardData:
             metric_name=METRICS[metric],
             metric_value=round(scores[metric], 4),
         )
-        for data, scores in files.scores.items()
+        for data, scores in (files.scores | domains).items()
         for metric in METRICS
         if scores.get(metric) is not None
     ]
@@ -136,7 +147,7 @@ def _metadata(files: Files, name: str, license: str | None) -> ModelCardData:
         library_name="transformers",
         pipeline_tag="text-classification" if files.is_classifier else "feature-extraction",
         tags=["hf_ksent", files.config["model_type"]],
-        datasets=[HUB_DATASETS[source] for source in files.sources if source in HUB_DATASETS] or None,
+        datasets=[HUB_DATASETS[source] for source in _all_sources(files.training) if source in HUB_DATASETS] or None,
         model_name=name if results else None,
         eval_results=results or None,
         widget=widget,
