@@ -124,3 +124,15 @@ def test_a_language_model_is_refused(ksent, tmp_path, data):
     _, tokenizer = tiny_model("textcnn")
     folder = save(tmp_path / "bilm", BiLMForPreTraining(BiLMConfig(vocab_size=len(tokenizer), **BILM)), tokenizer)
     assert "not a classifier" in ksent("evaluate", folder, "--data", data).err
+
+
+def test_the_wrong_rows_are_written_surest_first(ksent, trained_folder, tmp_path):
+    wrong = [*BAD[:4], "=정말 별로예요"]
+    data = table(tmp_path / "data.tsv", [(text, "positive") for text in [*GOOD[:3], *wrong]])
+    assert ksent("evaluate", trained_folder, "--data", data, "--mistakes", tmp_path / "wrong.jsonl").code == 0
+    rows = list(map(json.loads, (tmp_path / "wrong.jsonl").read_text(encoding="utf-8").splitlines()))
+    assert {(row["text"], row["label"], row["predicted"]) for row in rows} == {
+        (t, "positive", "negative") for t in wrong
+    }
+    assert [row["confidence"] for row in rows] == sorted((row["confidence"] for row in rows), reverse=True)
+    assert "already exists" in ksent("evaluate", trained_folder, "--data", data, "--mistakes", data).err

@@ -115,3 +115,19 @@ def test_a_stray_cell_and_a_zero_are_no_rating():
     np.testing.assert_array_equal(read_ratings([5, "평가없음", "삭제된 글", 0, 2]), [5, np.nan, np.nan, np.nan, 2])
     assert read_ratings([0, 9]).tolist() == [0, 9]
     assert read([5, 0, "평가없음", 1], rated=True).rows == [0, 3]
+
+
+def test_a_blank_among_several_labels_is_none_of_them():
+    labels = read_labels(["a|b", "", None, "-", "#REF!", "b", ""], "y", LabelOptions(), False, False, skipped={6})
+    assert (labels.rows, labels.targets.sum(axis=1).tolist()) == ([0, 1, 2, 3, 5], [2, 0, 0, 0, 1])
+    assert "3 row(s) have no label" in labels.remark
+    assert "labels='multi-label'" in read(["a", "", "b"]).remark
+
+
+@pytest.mark.parametrize(("cells", "top"), [([1, 3, 3, 4, 5], 3), ([4, 6, 6, 7, 10], 6)])
+def test_the_middle_rating_is_counted_or_neutral(cells, top):
+    assert f"2 row(s) with {top} out of" in read(cells, rated=True).remark
+    labels = read_labels(cells, "y", LabelOptions(), True, False, neutral=True)
+    assert named(labels) == ["negative", "neutral", "neutral", "positive", "positive"]
+    left_out = read_labels(cells, "y", LabelOptions(star_threshold=top), True, False, neutral=True)
+    assert (left_out.rows, left_out.remark) == ([0, 3, 4], "")

@@ -40,6 +40,9 @@ def evaluate(
         bool, typer.Option("--faithfulness", help="Also measure how far the explanations can be trusted.")
     ] = False,
     plot: Annotated[Path | None, typer.Option(help="An image file for the curves of --faithfulness.")] = None,
+    mistakes: Annotated[
+        Path | None, typer.Option(help="A new table file for the rows that the model gets wrong, the surest first.")
+    ] = None,
     backend: Annotated[Literal["torch", "onnx"], typer.Option(help="What runs the model.")] = "torch",
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
@@ -64,7 +67,12 @@ def evaluate(
     from hf_ksent.runtime.classifier import load
     from hf_ksent.runtime.locating import model_folder
     from hf_ksent.tables.labels import LabelOptions
+    from hf_ksent.tables.writing import check_format, write_table
 
+    if mistakes:
+        check_format(mistakes)
+        if mistakes.exists():  # it may be the data, or hold labels that the user has mended
+            raise KsentError(f"{mistakes} already exists. Give --mistakes a new name, or delete that file.")
     folder = model_folder(model)
     if save:  # refuse before the slow work
         if model not in BUNDLED_MODELS and not Path(model).expanduser().is_dir():
@@ -76,6 +84,7 @@ def evaluate(
 
     from hf_ksent.cli.evaluation_tables import print_evaluation
     from hf_ksent.evaluation.measuring import evaluate_model
+    from hf_ksent.evaluation.mistakes import find_mistakes
 
     entry = evaluate_model(
         classifier, scored, baseline_data=train, robustness=robustness, faithfulness=faithfulness, plot=plot
@@ -85,5 +94,9 @@ def evaluate(
         print_json(entry)
     else:
         print_evaluation(model, name, entry)
+    if mistakes:
+        table = find_mistakes(classifier, scored)
+        write_table(table, mistakes)
+        note(f"Wrote {table.size:,} wrong row(s) to {mistakes}.")
     if save:
         note(f"Saved as '{name}' in {save_evaluation(folder, name, entry)}.")

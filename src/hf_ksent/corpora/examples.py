@@ -30,6 +30,7 @@ class Examples:
     problem_type: ProblemType = SINGLE_LABEL
     ids: list[str] | None = None
     notes: list[str] = field(default_factory=list)  # for the user: the columns taken, the rows left out and why
+    label_column: str | None = None
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -18,12 +18,23 @@ from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.nsmc import is_nsmc, load_nsmc
 from hf_ksent.corpora.remote import choose_split, read_hub, read_imdb
 from hf_ksent.corpora.written_reviews import WRITTEN_SETS
-from hf_ksent.tables.cells import fold, is_blank
-from hf_ksent.tables.columns import as_names, find_label_column, find_text_columns, is_rating_name, is_unnamed, texts_of
+from hf_ksent.tables.cells import fold, is_blank, shorten
+from hf_ksent.tables.columns import (
+    LISTED_COLUMNS,
+    SAMPLE_ROWS,
+    as_names,
+    find_label_column,
+    find_text_columns,
+    is_rating_name,
+    is_unnamed,
+    texts_of,
+)
 from hf_ksent.tables.labels import LabelOptions, Labels, polarity_names, read_labels
 from hf_ksent.tables.reading import SUFFIXES, read_table
 
 logger = logging.getLogger(__name__)
+
+MOST_HINTED_CLASSES = 100
 
 
 def _split_files(folder: Path, split: str) -> list[Path]:
@@ -107,8 +118,29 @@ def _nsmc_split_of(path: Path) -> str | None:
         return match[1] if file.readline().rstrip() == b"id\tdocument\tlabel" else None
 
 
-def load_examples(source: str, split: str, options: LabelOptions | None = None) -> Examples:
-    """The `train` or `test` split of a data set. A single file is the same for both."""
+def _unused_labels(frame: pd.DataFrame, used: list[str]) -> list[str]:
+    """A note on the other columns whose few, repeated values could be labels too, if there are any."""
+    others = []
+    for column in (column for column in frame if column not in used):
+        cells = [fold(cell) for cell in frame[column][:SAMPLE_ROWS] if not is_blank(cell)]
+        if 1 < len(set(cells)) <= min(len(cells) / 2, MOST_HINTED_CLASSES):
+            others.append(shorten(column))
+    listed = ", ".join(others[:LISTED_COLUMNS])
+    return [f"Not used as labels: {listed}. To use one instead, name it with `label_column`."] if others else []
+
+
+def load_examples(
+    source: str,
+    split: str,
+    options: LabelOptions | None = None,
+    *,
+    trained_column: str | None = None,
+    neutral: bool = False,
+) -> Examples:
+    """The `train` or `test` split of a data set. A single file is the same for both.
+
+    A model's `trained_column` holds the labels if the table has one of that name. With `neutral`, the middle rating is.
+    """
     options = options or LabelOptions()
     if is_nsmc(source):
         return _load_official_nsmc(source, split)
@@ -120,7 +152,11 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     if frame.empty:
         raise KsentError(f"{source} has a header but no rows. Add rows with a text and a label.")
     text_column, *more = find_text_columns(frame, options.text_column)
-    column = find_label_column(frame.drop(columns=more), text_column, options.label_column)
+    named = options.label_column
+    if named is None and trained_column and not is_unnamed(trained_column):
+        same = (name for name in frame if fold(name) == fold(trained_column) and name not in (text_column, *more))
+        named = next(same, None)
+    column = find_label_column(frame.drop(columns=more), text_column, named)
     texts = texts_of(frame, [text_column, *more])
     blank = [is_blank(text) for text in texts]
     if all(blank):
@@ -131,7 +167,8 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     else:
         if column in classes:  # such as "1 star" to "5 stars", whose indices start from 0
             cells = [classes[column][cell] if isinstance(cell, int) and cell >= 0 else None for cell in cells]
-        labels = read_labels(cells, column, options, is_rating_name(column), is_unnamed(column))
+        skipped = {row for row, skip in enumerate(blank) if skip}
+        labels = read_labels(cells, column, options, is_rating_name(column), is_unnamed(column), skipped, neutral)
     if not labels.rows or not labels.names:
         raise KsentError(f"No row of {source} has a usable label in '{column}'. Name another with `label_column`.")
 
@@ -143,7 +180,9 @@ def load_examples(source: str, split: str, options: LabelOptions | None = None) 
     }
     notes = [f"Text column: '{text_column}'. Label column: '{column}', read as {labels.reading}."]
     notes += [f"Left out {count:,} row(s) with {cause}." for cause, count in left_out.items() if count]
-    return replace(examples, notes=notes + _conflicts(examples))
+    notes += [labels.remark] if labels.remark else []
+    notes += [] if named else _unused_labels(frame, [text_column, *more, column])
+    return replace(examples, notes=notes + _conflicts(examples), label_column=column)
 
 
 def load_texts(source: str, options: LabelOptions | None = None, split: str = "train") -> list[str]:

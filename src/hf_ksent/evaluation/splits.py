@@ -1,6 +1,8 @@
 """The rows that a model is scored on, and the rows that its baselines train on."""
 
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +17,8 @@ from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.tables.labels import LabelOptions
 
 logger = logging.getLogger(__name__)
+
+Loader = Callable[[str, str, LabelOptions], Examples]
 
 
 class Splits(NamedTuple):
@@ -40,14 +44,22 @@ def _for_model(options: LabelOptions, classifier: Classifier) -> LabelOptions:
     return replace(options, labels="classes") if numbered else options
 
 
-def _load(source: str, split: str, options: LabelOptions) -> Examples:
-    examples = load_examples(source, split, options)
-    for note in examples.notes:
-        logger.info(note)
-    return examples
+def _loader(classifier: Classifier, folder: Path) -> Loader:
+    """Reads data as the model's training did: from the same column, and with the middle rating neutral if it can be."""
+    column = None
+    with suppress(KsentError, KeyError, TypeError):  # a model needs no record to be scored
+        column = str(read_record(folder / "training.json")["data"]["label_column"])
+
+    def load(source: str, split: str, options: LabelOptions) -> Examples:
+        examples = load_examples(source, split, options, trained_column=column, neutral="neutral" in classifier.labels)
+        for note in examples.notes:
+            logger.info(note)
+        return examples
+
+    return load
 
 
-def _rebuild_validation(folder: Path, source: str, given: LabelOptions) -> Splits:
+def _rebuild_validation(folder: Path, source: str, given: LabelOptions, load: Loader) -> Splits:
     record = read_record(folder / "training.json")
     try:
         recipe: dict[str, Any] = record["recipe"]["data"]
@@ -59,7 +71,7 @@ def _rebuild_validation(folder: Path, source: str, given: LabelOptions) -> Split
         ) from error
     unset = [field.name for field in fields(given) if getattr(given, field.name) == field.default]
     options = replace(given, **{key: recipe[key] for key in unset if key in recipe})
-    train, validation = _load(source, "train", options).split(share, seed)
+    train, validation = load(source, "train", options).split(share, seed)
     if len(validation) != rows:
         raise KsentError(
             f"The model was validated on {rows} rows of {name}, but {source} gives {len(validation)}. "
@@ -78,12 +90,12 @@ def load_splits(
     train_source: str | None = None,
 ) -> Splits:
     """`split` is "test", or "validation": the rows that training held out, by the training.json in `folder`."""
-    train_source = train_source or source
+    train_source, load = train_source or source, _loader(classifier, folder)
     same_source = Path(train_source).resolve() == Path(source).resolve()
     if split == "validation":
-        scored, train = _rebuild_validation(folder, source, options)
+        scored, train = _rebuild_validation(folder, source, options, load)
         if baselines and not same_source:
-            train = _load(train_source, "train", _for_model(options, classifier))
+            train = load(train_source, "train", _for_model(options, classifier))
         return Splits(scored, train if baselines else None)
     if baselines and same_source and Path(source).is_file():
         raise KsentError(
@@ -91,4 +103,4 @@ def load_splits(
             "Pass `train_data`, or `split='validation'` if the model was trained on this file."
         )
     options = _for_model(options, classifier)
-    return Splits(_load(source, "test", options), _load(train_source, "train", options) if baselines else None)
+    return Splits(load(source, "test", options), load(train_source, "train", options) if baselines else None)

@@ -4,14 +4,22 @@ import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import MULTI_LABEL, POLARITY, POLARITY_WORDS, REGRESSION, SINGLE_LABEL, ProblemType
+from hf_ksent.core.labels import (
+    MULTI_LABEL,
+    POLARITY,
+    POLARITY_WORDS,
+    REGRESSION,
+    SENTIMENTS,
+    SINGLE_LABEL,
+    ProblemType,
+)
 from hf_ksent.tables.cells import fold, shorten
 
 logger = logging.getLogger(__name__)
@@ -19,6 +27,7 @@ logger = logging.getLogger(__name__)
 # Not "none", which is a class in many data sets.
 MISSING = {"", "-", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"}
 SCALES = (5, 10, 100)
+LUKEWARM = 3 / 5  # of the scale
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _STARS = re.compile(
@@ -54,6 +63,7 @@ class Labels:
     problem_type: ProblemType
     reading: str  # for the user: what the cells were taken for
     on_threshold: int = 0
+    remark: str = ""  # for the user: what they may have meant otherwise
 
 
 def _star_value(text: str) -> float | None:
@@ -158,15 +168,28 @@ def _guess_kind(counts: Counter[str], rated: bool, unnamed: bool) -> str:
     return "multi-label" if lists or piped or max(parts.values(), default=0) > 1 else "classes"
 
 
-def _from_stars(values: list[str], threshold: float | None) -> Labels:
+def _from_stars(values: list[str], given: float | None, neutral: bool) -> Labels:
     stars = parse_stars(values)
     if np.nanmax(stars, initial=0) == SCALES[0]:  # not rated; but 0 is the worst of 0 to 4, and of 0 to 10
         stars[stars == 0] = np.nan
-    threshold = star_threshold(stars) if threshold is None else threshold
+    threshold = star_threshold(stars) if given is None else given
+    top = round(2 * threshold * LUKEWARM)
+    lukewarm = (threshold <= stars) & (stars <= top) & (given is None)
+    if neutral and lukewarm.any():
+        rows = np.flatnonzero(~np.isnan(stars))
+        reading = f"stars (below {threshold:g} negative, above {top} positive, and {lukewarm.sum():,} row(s) neutral)"
+        targets = (stars[rows] >= threshold).astype(int) + (stars[rows] > top)
+        return Labels(rows.tolist(), targets, SENTIMENTS, SINGLE_LABEL, reading)
     rows = np.flatnonzero(~np.isnan(stars) & (stars != threshold))
     reading = f"stars (above {threshold:g} positive, below it negative)"
     targets = (stars[rows] > threshold).astype(int)
-    return Labels(rows.tolist(), targets, POLARITY, SINGLE_LABEL, reading, int((stars == threshold).sum()))
+    remark = ""
+    if count := lukewarm[rows].sum():
+        remark = (
+            f"{count:,} row(s) with {top} out of {2 * threshold:g} count as positive, though most such texts complain. "
+            f"To leave them out, pass `star_threshold={top}`."
+        )
+    return Labels(rows.tolist(), targets, POLARITY, SINGLE_LABEL, reading, int((stars == threshold).sum()), remark)
 
 
 def _from_classes(values: list[str], rows: list[int], column: str, guessed: bool) -> Labels:
@@ -197,7 +220,9 @@ def _from_sets(values: list[str], rows: list[int]) -> Labels:
     targets = np.zeros((len(rows), len(names)), dtype=np.float32)
     for target, row in zip(targets, rows, strict=True):
         target[[index[part] for part in parts[values[row]]]] = 1
-    return Labels(rows, targets, names, MULTI_LABEL, f"{len(names)} labels, any number to a text")
+    untagged = sum(not parts[values[row]] for row in rows)
+    remark = f'{untagged:,} row(s) have no label, which is read as "none of these".' if untagged else ""
+    return Labels(rows, targets, names, MULTI_LABEL, f"{len(names)} labels, any number to a text", remark=remark)
 
 
 def _from_numbers(values: list[str], rows: list[int], column: str) -> Labels:
@@ -211,9 +236,21 @@ def _from_numbers(values: list[str], rows: list[int], column: str) -> Labels:
     return Labels(rows, np.array(numbers, dtype=np.float32)[:, None], [column], REGRESSION, "numbers to regress on")
 
 
-def read_labels(cells: Sequence[Any], column: str, options: LabelOptions, rated: bool, unnamed: bool) -> Labels:
-    """Targets from a column. `rated`: its name says that it holds ratings. `unnamed`: the file has no header."""
-    values = [_canonical(cell) for cell in cells]
+def read_labels(
+    cells: Sequence[Any],
+    column: str,
+    options: LabelOptions,
+    rated: bool,
+    unnamed: bool,
+    skipped: Collection[int] = (),
+    neutral: bool = False,
+) -> Labels:
+    """Targets from a column, but for the rows `skipped`.
+
+    `rated`: its name says that it holds ratings. `unnamed`: the file has no header. `neutral`: the model has such a
+    label, which the middle rating then gets.
+    """
+    values = ["" if row in skipped else _canonical(cell) for row, cell in enumerate(cells)]
     rows = [row for row, value in enumerate(values) if value]
     if not rows:
         raise KsentError(f"The column '{column}' holds no labels. Fill it in, or name another with `label_column`.")
@@ -223,9 +260,14 @@ def read_labels(cells: Sequence[Any], column: str, options: LabelOptions, rated:
     elif kind == "auto":
         kind = _guess_kind(Counter(values[row] for row in rows), rated, unnamed)
     if kind == "stars":
-        return _from_stars(values, options.star_threshold)
+        return _from_stars(values, options.star_threshold, neutral)
     if kind == "regression":
         return _from_numbers(values, rows, column)
+    # A spreadsheet's error, such as #REF!, hides what the cell was.
+    blank = [row for row, cell in enumerate(cells) if not (values[row] or row in skipped or fold(cell).startswith("#"))]
     if kind == "multi-label":
-        return _from_sets(values, rows)
-    return _from_classes(values, rows, column, guessed=options.labels == "auto")
+        return _from_sets(values, sorted(rows + blank))
+    labels = _from_classes(values, rows, column, guessed=options.labels == "auto")
+    if blank and options.labels == "auto" and not set(labels.names) <= set(SENTIMENTS):
+        return replace(labels, remark="If a blank label means \"none of these\", pass `labels='multi-label'`.")
+    return labels

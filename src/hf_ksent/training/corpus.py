@@ -2,18 +2,23 @@
 
 import hashlib
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import POLARITY, SENTIMENTS, SINGLE_LABEL, ProblemType
+from hf_ksent.core.labels import POLARITY, REGRESSION, SENTIMENTS, SINGLE_LABEL, ProblemType
 from hf_ksent.corpora.examples import Examples, wording
 from hf_ksent.corpora.nsmc import is_nsmc
 from hf_ksent.corpora.sources import load_texts
+from hf_ksent.evaluation.records import read_record
 from hf_ksent.korean.clauses import find_clauses
-from hf_ksent.training.recipe import Recipe, Source
+from hf_ksent.runtime.locating import model_folder
+from hf_ksent.tables.cells import shorten
+from hf_ksent.training.recipe import Recipe, Source, recipe_names
 from hf_ksent.training.sources import (
     MAIN,
     Loaded,
@@ -26,6 +31,8 @@ from hf_ksent.training.sources import (
 )
 
 logger = logging.getLogger(__name__)
+
+FEWEST_TO_LEARN, LISTED_LABELS = 10, 10
 
 
 @dataclass
@@ -154,6 +161,29 @@ def _check_rows(train: Examples, validation: Examples, origin: str) -> None:
         raise KsentError(f"{origin} has {len(train)} usable rows, too few to keep any for validation. Add more rows.")
 
 
+def _warn_of_rare_labels(train: Examples, validation: Examples) -> None:
+    targets = np.concatenate([train.targets, validation.targets])
+    single = train.problem_type == SINGLE_LABEL
+    counts = np.bincount(targets, minlength=len(train.labels)) if single else (targets > 0.5).sum(axis=0)
+    rare = [
+        f"{shorten(label)} ({n})" for n, label in sorted(zip(counts, train.labels, strict=True)) if n < FEWEST_TO_LEARN
+    ]
+    if rare and train.problem_type != REGRESSION:
+        logger.warning(
+            f"{len(rare)} label(s) have under {FEWEST_TO_LEARN} rows, too few to learn well: "
+            f"{', '.join(rare[:LISTED_LABELS])}. Add rows, mend a misspelling, or merge them with another label."
+        )
+
+
+def _has_neutral(recipe: Recipe) -> bool:
+    """Whether the model that the run makes, or else the one that it starts from, has a neutral label."""
+    if recipe.classes or not recipe.init or (recipe.init in recipe_names() and recipe.init not in BUNDLED_MODELS):
+        return "neutral" in (recipe.classes or ())
+    with suppress(KsentError):  # opening the model says what is wrong with it
+        return "neutral" in (read_record(model_folder(recipe.init) / "config.json").get("label2id") or ())
+    return False
+
+
 def text_corpus(recipe: Recipe, texts: list[str]) -> Corpus:
     """For a language model, which reads no labels."""
     train, validation = unlabelled(texts).split(recipe.data.validation, recipe.data.split_seed)
@@ -168,16 +198,19 @@ def load_corpus(recipe: Recipe, data: str | None) -> Corpus:
     # NSMC keeps its labels even for a language model, so that its split is the classifiers' split.
     if recipe.is_language_model and data and not (is_nsmc(data) or recipe.sources or recipe.data.raw):
         return text_corpus(recipe, load_texts(data, recipe.data.label_options()))
-    sources = []
+    sources, neutral = [], _has_neutral(recipe)
     for name, options in named.items():
         with blaming(name):
-            sources.append(load_source(name, options))
+            sources.append(load_source(name, options, neutral))
     labels, problem_type = _task(recipe, [source for source in sources if not source.options.unlabelled])
     sources = _drop_held_out(sources)
     rows = {source.name: _mapped(source, source.train, labels) for source in sources}
     train = _joined({name: rows[name] for name in rows if not named[name].unlabelled}, labels, problem_type)
     validation = _joined({each.name: _mapped(each, each.validation, labels) for each in sources}, labels, problem_type)
     _check_rows(train, validation, data or f"the recipe {recipe.name}")
+    if not (recipe.is_language_model or recipe.distill):
+        _warn_of_rare_labels(train, validation)
+    train = replace(train, label_column=sources[0].train.label_column if data else None)
 
     corpus = Corpus([], np.zeros((0, len(labels)), np.float32), train, validation, [], {})
     for source in sources:

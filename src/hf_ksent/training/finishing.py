@@ -87,6 +87,8 @@ def _lineage(source: str) -> dict[str, Any]:
 def _describe_data(recipe: Recipe, data: str | None, corpus: Corpus, counts: dict[str, int]) -> dict[str, Any]:
     """`rows` counts repeats, and `sources` does not."""
     described: dict[str, Any] = {"name": _short_name(data) if data else "several sources", "rows": counts}
+    if corpus.train.label_column:
+        described["label_column"] = corpus.train.label_column
     if recipe.sources:
         described["sources"] = {
             origin: {"data": _short_name(source.data), "rows": corpus.distinct[origin], "weight": source.weight}

@@ -74,15 +74,15 @@ def unlabelled(texts: list[str]) -> Examples:
     return Examples(texts, np.zeros(len(texts), dtype=int), [])
 
 
-def _labelled(data: str, split: str, options: Source) -> Examples:
+def _labelled(data: str, split: str, options: Source, neutral: bool) -> Examples:
     """A mapping names the labels as they are written, so then nothing is guessed about them."""
     reading = replace(options.label_options(), labels="classes") if options.mapping else options.label_options()
-    return load_examples(data, split, reading)
+    return load_examples(data, split, reading, neutral=neutral)
 
 
-def _split(name: str, examples: Examples, options: Source) -> tuple[Examples, Examples]:
+def _split(name: str, examples: Examples, options: Source, neutral: bool) -> tuple[Examples, Examples]:
     if options.validation_data:
-        validation = _labelled(options.validation_data, "test", options)
+        validation = _labelled(options.validation_data, "test", options, neutral)
         return examples.beside(validation), validation.beside(examples)
     if not options.validation:
         return examples, examples.take([])
@@ -91,15 +91,16 @@ def _split(name: str, examples: Examples, options: Source) -> tuple[Examples, Ex
     return examples.split_by_hash(options.validation, options.split_seed)
 
 
-def load_source(name: str, options: Source) -> Loaded:
+def load_source(name: str, options: Source, neutral: bool = False) -> Loaded:
+    """With `neutral`, the middle rating gets that label."""
     if options.raw and not is_nsmc(options.data):
         raise KsentError(f"data.raw adds NSMC's raw reviews, but {options.data} is not NSMC. Pass data.raw=false.")
     if options.unlabelled:
         return Loaded(name, options, unlabelled(load_texts(options.data, options.label_options())), unlabelled([]))
-    examples = _labelled(options.data, "train", options)
+    examples = _labelled(options.data, "train", options, neutral)
     for note in examples.notes:
         logger.info(note if name == MAIN else f"{name}: {note}")
-    train, validation = _split(name, examples, options)
+    train, validation = _split(name, examples, options, neutral)
     raw = load_raw_reviews(options.data, train, validation) if options.raw else []
     return Loaded(name, options, train, validation, raw)
 
