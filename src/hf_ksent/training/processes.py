@@ -1,14 +1,19 @@
 """Running as one of several processes."""
 
+import logging
 import os
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
+from accelerate import PartialState
 from torch import distributed
 from transformers import TrainingArguments
 
 from hf_ksent.core.errors import KsentError
+
+logger = logging.getLogger(__name__)
 
 DAY_IN_SECONDS = 86_400  # how long the other processes may wait while the main one prepares
 
@@ -30,13 +35,33 @@ def process_arguments() -> dict[str, Any]:
     return {"use_cpu": on_cpu, "ddp_backend": backend, "ddp_timeout": DAY_IN_SECONDS}
 
 
+class OneDeviceArguments(TrainingArguments):
+    """Without a launcher, Trainer would use every GPU through `nn.DataParallel`, and multiply the batch by them."""
+
+    @property
+    def n_gpu(self) -> int:
+        return min(super().n_gpu, 1)
+
+
+def mention_idle_gpus() -> None:
+    if world_size() == 1 and not process_arguments()["use_cpu"] and (count := torch.cuda.device_count()) > 1:
+        logger.info(f"Training on one of {count} GPUs. To use them all, start with accelerate launch.")
+
+
+def _join() -> None:
+    arguments = process_arguments()
+    if arguments["use_cpu"]:  # then TrainingArguments drops `ddp_timeout`, which leaves gloo's half an hour
+        PartialState(cpu=True, backend="gloo", timeout=timedelta(seconds=DAY_IN_SECONDS))
+    if TrainingArguments(**arguments).world_size != world_size():
+        raise KsentError(f"WORLD_SIZE is {world_size()}, but no other process joined. Start with accelerate launch.")
+
+
 def on_main_process(job: Callable[[], Result]) -> Result:
     """Run `job` once, and give every process its result or its error."""
     if world_size() == 1:
         return job()
-    # Making the arguments joins the processes. Only once, since it also resets a Trainer that is already set up.
-    if not distributed.is_initialized() and TrainingArguments(**process_arguments()).world_size != world_size():
-        raise KsentError(f"WORLD_SIZE is {world_size()}, but no other process joined. Start with accelerate launch.")
+    if not distributed.is_initialized():  # only once, since joining also resets a Trainer that is already set up
+        _join()
     outcome: list[Any] = [None]
     if is_main_process():
         try:

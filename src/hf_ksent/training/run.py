@@ -18,7 +18,7 @@ from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import Corpus, load_corpus, text_corpus
 from hf_ksent.training.finishing import average_with_start, calibrate_and_score, describe_run, save
 from hf_ksent.training.preparation import Prepared, prepare
-from hf_ksent.training.processes import is_main_process, on_main_process
+from hf_ksent.training.processes import is_main_process, mention_idle_gpus, on_main_process
 from hf_ksent.training.rating_task import without_rating_outputs
 from hf_ksent.training.recipe import Recipe
 from hf_ksent.training.stages import bilm_stage, init_stage, teacher_stages
@@ -158,4 +158,5 @@ def train(
     Until then the run lives in `<output>.checkpoints`, so `output` is never half-written. `data` may be None where
     the recipe lists its own sources.
     """
+    mention_idle_gpus()
     return _train(recipe, data, None, output, resume, overwrite)

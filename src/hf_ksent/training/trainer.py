@@ -18,7 +18,6 @@ from transformers import (
     ProgressCallback,
     Trainer,
     TrainerCallback,
-    TrainingArguments,
 )
 
 from hf_ksent.core.errors import KsentError
@@ -29,7 +28,7 @@ from hf_ksent.training.adversarial import adversarial_step
 from hf_ksent.training.batches import EpochOrder, Rows, collate
 from hf_ksent.training.optimizers import build_optimizer, build_schedule
 from hf_ksent.training.precision import choose_precision
-from hf_ksent.training.processes import process_arguments, world_size
+from hf_ksent.training.processes import OneDeviceArguments, process_arguments, world_size
 from hf_ksent.training.rating_task import CUTS, RatingLoss, with_rating_outputs
 from hf_ksent.training.recipe import Recipe
 
@@ -111,10 +110,11 @@ class RecipeTrainer(Trainer):
         check_every = min(max(steps_per_epoch // options.checks_per_epoch, MIN_STEPS_BETWEEN_CHECKS), steps)
 
         arguments = process_arguments()
-        precision = choose_precision(options, arguments["use_cpu"])
+        recurrent = any(isinstance(module, nn.RNNBase) for module in model.modules())
+        precision = choose_precision(options, arguments["use_cpu"], recurrent)
         select_by = options.select_by.replace("loss", "log_loss")
         select_by = "perplexity" if recipe.is_language_model else "mse" if problem_type == REGRESSION else select_by
-        args = TrainingArguments(
+        args = OneDeviceArguments(
             output_dir=str(folder),
             seed=recipe.seed,
             max_steps=steps,
