@@ -1,9 +1,11 @@
 """What every architecture and variant promises. tests/hub/test_loading.py holds remote code to the same scores."""
 
 import unicodedata
+from contextlib import nullcontext
 
 import pytest
 import torch
+from captum.attr import LayerIntegratedGradients
 from support import TEXTS, VARIANTS, save, tiny_model
 from torch.nn import functional as F
 from torch.testing import assert_close
@@ -150,13 +152,67 @@ def test_classifying_the_embeddings_equals_the_forward_pass(variant):
 def test_attention_comes_on_request_sums_to_one_and_is_zero_on_padding(variant):
     model, tokenizer = tiny_model(variant)
     batch = tokenizer(MIXED_LENGTHS, padding=True, return_tensors="pt")
-    attentions = model(**batch, output_attentions=True).attentions
+    with nullcontext() if model.encoder.has_attention else pytest.warns(UserWarning, match="has no attention"):
+        attentions = model(**batch, output_attentions=True).attentions
 
     assert model(**batch).attentions is None
     assert (attentions is not None) == model.encoder.has_attention
     for weights in attentions or ():
         assert_close(weights.sum(1), torch.ones(len(MIXED_LENGTHS)))
         assert torch.equal(weights > 0, batch["attention_mask"].bool())
+
+
+@pytest.mark.parametrize(
+    ("labels", "problem_type"),
+    [([4.5, 1.0], "regression"), ([[1.0, 0, 1], [0, 0, 1]], "multi_label_classification")],
+    ids=["regression", "multi-label"],
+)
+def test_a_head_of_another_size_learns_the_task_of_its_labels(variant, labels, problem_type, tmp_path):
+    model, tokenizer = tiny_model(variant, problem_type="single_label_classification")
+    labels, batch = torch.tensor(labels), tokenizer(TEXTS[:2], padding=True, return_tensors="pt")
+    loaded = AutoModelForSequenceClassification.from_pretrained(
+        save(tmp_path, model, tokenizer), num_labels=labels[0].numel(), ignore_mismatched_sizes=True
+    )
+
+    assert loaded(**batch, labels=labels).loss > 0.1
+    assert loaded.config.problem_type == problem_type
+    with pytest.raises(ValueError, match="problem_type='multi_label_classification'"):
+        model(**batch, labels=torch.ones(2, 2))
+
+
+def test_input_embeddings_stand_in_for_the_ids(variant):
+    model, tokenizer = tiny_model(variant)
+    ids, mask = tokenizer(MIXED_LENGTHS, padding=True, return_tensors="pt").values()
+    embeddings = model.get_input_embeddings()(ids)
+    output = model(ids, mask, output_hidden_states=True)
+
+    assert model(ids, mask).hidden_states is None
+    assert torch.equal(output.hidden_states[0], model.encoder.get_input_embeddings()(ids))
+    assert torch.equal(output.hidden_states[-1], model.encoder(ids, mask).last_hidden_state)
+    assert torch.equal(model(ids, mask, inputs_embeds=embeddings).logits, output.logits)
+    if model.encoder.reads_input_ids:
+        with pytest.raises(ValueError, match="pass input_ids along with"):
+            model(inputs_embeds=embeddings, attention_mask=mask)
+    else:
+        assert torch.equal(model(inputs_embeds=embeddings, attention_mask=mask).logits, output.logits)
+        assert_same(model(inputs_embeds=embeddings[3:4]).logits, output.logits[3:4])  # the longest
+
+
+@pytest.mark.parametrize("variant", [name for name, (*_, config) in VARIANTS.items() if "bigrams" not in config])
+def test_captum_on_the_input_embeddings_accounts_for_the_whole_score(variant):
+    model, tokenizer = tiny_model(variant)
+    ids, mask = tokenizer(TEXTS[:1], return_tensors="pt").values()
+    method = LayerIntegratedGradients(lambda ids, mask: model(ids, mask).logits, model.get_input_embeddings())
+    weights = method.attribute(ids, torch.zeros_like(ids), target=1, additional_forward_args=mask, n_steps=200)
+    change = (model(ids, mask).logits - model(torch.zeros_like(ids), mask).logits)[0, 1]
+    assert_close(weights.sum().float(), change, rtol=0.03, atol=2e-5)
+
+
+@pytest.mark.parametrize("variant", ["elmo-bigru", "model1-ngrams"])
+def test_training_without_spellings_is_not_silent(variant):
+    model, _ = tiny_model(variant)
+    with pytest.warns(UserWarning, match="set_vocabulary"):
+        type(model)(model.config).train()(torch.tensor([[5, 6, 2]]))
 
 
 @pytest.mark.cuda

@@ -1,11 +1,12 @@
 """Metrics for the `evaluate` library. They are classes here because `evaluate.load` would download code."""
 
 import tempfile
-from typing import Any
+from typing import Any, ClassVar
 
 import datasets
 import evaluate
 import numpy as np
+from scipy.special import expit, softmax
 from scipy.stats import binomtest, pearsonr, rankdata
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, r2_score
 
@@ -15,6 +16,8 @@ from hf_ksent.corpora.examples import Examples
 
 CALIBRATION_BINS = 15
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+NUMBER, WORD = datasets.Value("float64"), datasets.Value("string")
+NUMBERS = datasets.List(NUMBER)
 
 
 def wilson_interval(share: float, rows: int) -> list[float]:
@@ -58,21 +61,40 @@ def _balanced_accuracy(confusion: np.ndarray) -> float:
     return float(np.mean(confusion.diagonal()[rows > 0] / rows[rows > 0]))
 
 
-class LocalMetric(evaluate.Metric):
-    """Takes (rows, labels) scores as `predictions`. It shares no file, so any number can run at once."""
+def _plain_numbers(metrics: dict[str, Any]) -> dict[str, float]:
+    return {name: value for name, value in metrics.items() if isinstance(value, float)}
 
-    references: Any = datasets.List(datasets.Value("float64"))
+
+class LocalMetric(evaluate.Metric):
+    """Takes (rows, labels) scores or logits as `predictions`. It shares no file, so any number can run at once."""
+
+    inputs: ClassVar[list[tuple[Any, Any]]] = [(NUMBERS, NUMBERS)]  # each form of a prediction and its reference
 
     def __init__(self) -> None:
         with tempfile.TemporaryDirectory() as unused:  # evaluate makes its cache folder even when it keeps no cache
             super().__init__(keep_in_memory=True, cache_dir=unused)
 
     def _info(self) -> evaluate.MetricInfo:
-        features = {"predictions": datasets.List(datasets.Value("float64")), "references": self.references}
-        return evaluate.MetricInfo(description=self.__doc__, citation="", features=datasets.Features(features))
+        forms = [datasets.Features(predictions=first, references=second) for first, second in self.inputs]
+        return evaluate.MetricInfo(description=self.__doc__, citation="", features=forms)
 
-    def _compute(self, *, predictions: Any, references: Any, labels: list[str]) -> dict[str, Any]:
-        return {"rows": len(references), **self.measure(np.array(predictions), np.array(references), labels)}
+    def __call__(self, prediction: Any) -> dict[str, float]:
+        """As Trainer's `compute_metrics`, which gives logits and logs only plain numbers."""
+        logits = prediction.predictions[0] if isinstance(prediction.predictions, tuple) else prediction.predictions
+        scores = self.from_logits(np.asarray(logits, dtype=float))
+        return _plain_numbers(self._compute(predictions=scores, references=prediction.label_ids))
+
+    def _compute(self, *, predictions: Any, references: Any, labels: list[str] | None = None) -> dict[str, Any]:
+        scores = np.array(predictions).reshape(len(references), -1)
+        scores = scores if self.are_scores(scores) else self.from_logits(scores)
+        labels = labels or [str(index) for index in range(scores.shape[1])]
+        return {"rows": len(references), **self.measure(scores, np.array(references), labels)}
+
+    def are_scores(self, predictions: np.ndarray) -> bool:
+        return bool(((predictions >= 0) & (predictions <= 1)).all())
+
+    def from_logits(self, logits: np.ndarray) -> np.ndarray:
+        return logits
 
     def measure(self, scores: np.ndarray, gold: np.ndarray, labels: list[str]) -> dict[str, Any]:
         raise NotImplementedError
@@ -81,7 +103,24 @@ class LocalMetric(evaluate.Metric):
 class SingleLabelMetric(LocalMetric):
     """Probabilities against label indices. The confusion matrix has a row for each true label."""
 
-    references = datasets.Value("int64")
+    inputs: ClassVar = [(NUMBERS, datasets.Value("int64")), (NUMBER, NUMBER), (WORD, WORD)]
+
+    def _compute(self, *, predictions: Any, references: Any, labels: list[str] | None = None) -> dict[str, Any]:
+        if np.ndim(predictions[0]):
+            return super()._compute(predictions=predictions, references=references, labels=labels)
+        # `evaluate.evaluator` passes each row's label alone, with no confidence, and bootstraps every result.
+        names, indices = np.unique([predictions, references], return_inverse=True)
+        if names.dtype.kind == "f" and (names % 1).any():
+            raise ValueError("predictions has fractions where labels belong. Give each row a score for every label.")
+        predicted, gold = indices.reshape(2, -1)
+        metrics = self.measure(np.eye(len(names))[predicted], gold, names.tolist())
+        return {name: metrics[name] for name in ("accuracy", "balanced_accuracy", "macro_f1")}
+
+    def are_scores(self, predictions: np.ndarray) -> bool:
+        return super().are_scores(predictions) and bool((predictions.sum(axis=1) < 1.01).all())
+
+    def from_logits(self, logits: np.ndarray) -> np.ndarray:
+        return softmax(logits, axis=1)
 
     def measure(self, scores: np.ndarray, gold: np.ndarray, labels: list[str]) -> dict[str, Any]:
         predicted = scores.argmax(axis=1)
@@ -100,6 +139,9 @@ class SingleLabelMetric(LocalMetric):
 
 class MultiLabelMetric(LocalMetric):
     """Each label of each row is one yes-or-no answer. Each label has its own 2 x 2 confusion matrix."""
+
+    def from_logits(self, logits: np.ndarray) -> np.ndarray:
+        return expit(logits)
 
     def measure(self, scores: np.ndarray, gold: np.ndarray, labels: list[str]) -> dict[str, Any]:
         gold, predicted = gold > 0.5, scores > 0.5
@@ -128,7 +170,10 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
 class RegressionMetric(LocalMetric):
     """Predicted against true values, averaged over the outputs. What is undefined is None."""
 
+    inputs: ClassVar = [(NUMBERS, NUMBERS), (NUMBERS, NUMBER), (NUMBER, NUMBER)]
+
     def measure(self, scores: np.ndarray, gold: np.ndarray, labels: list[str]) -> dict[str, Any]:
+        gold = gold.reshape(scores.shape)
         return {
             "mse": float(np.mean((scores - gold) ** 2)),
             "mae": float(np.mean(np.abs(scores - gold))),

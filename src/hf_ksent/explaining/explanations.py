@@ -80,10 +80,19 @@ def _check(kind: str, value: Any, choices: Iterable[str]) -> None:
 
 
 @contextmanager
+def _without_cudnn() -> Iterator[None]:
+    """cuDNN refuses an RNN's backward pass in eval mode. Its `flags` raises once a caller has set `fp32_precision`."""
+    enabled, torch.backends.cudnn.enabled = torch.backends.cudnn.enabled, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.enabled = enabled
+
+
+@contextmanager
 def _differentiable(model: Any) -> Iterator[Any]:
     """The model in eval mode with gradients on, whatever the caller's modes. It is left as it was."""
-    # cuDNN refuses an RNN's backward pass in eval mode.
-    kernels = torch.backends.cudnn.flags(enabled=False) if model.device.type == "cuda" else nullcontext()
+    kernels = _without_cudnn() if model.device.type == "cuda" else nullcontext()
     with torch.inference_mode(False), torch.enable_grad(), kernels:
         if any(parameter.is_inference() for parameter in model.parameters()):
             model = deepcopy(model)  # autograd cannot use weights that were loaded under inference_mode
@@ -103,14 +112,14 @@ def _similar_lengths(model: Any, readings: list[Reading]) -> Iterator[list[int]]
     order, first = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True), 0
     while first < len(order):
         widest = lengths[order[first]]
-        rows = order[first : first + rows_per_pass(model, widest)]
+        rows = order[first : first + rows_per_pass(model, max(widest, 1))]
         rows = [row for row in rows if 4 * lengths[row] >= 3 * widest]
         yield rows
         first += len(rows)
 
 
 def _pad(rows: list[list[int]], filler: int, device: torch.device) -> Tensor:
-    width = max(map(len, rows))
+    width = max(1, *map(len, rows))  # a stock tokenizer may give an empty text no token
     return torch.from_numpy(np.array([row + [filler] * (width - len(row)) for row in rows], dtype=np.int64)).to(device)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from typing import Any, NamedTuple
 
 NO_SPAN = -1  # the owner of [END], of a blank and of padding
+UNLIMITED_LENGTH = 2**31  # transformers writes 1e30 for a tokenizer without a limit
 _WORD = re.compile(r"\S+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -19,7 +20,7 @@ class Reading(NamedTuple):
 
 
 def read_texts(tokenizer: Any, texts: list[str], level: str) -> list[Reading]:
-    limit = tokenizer.model_max_length
+    limit = min(tokenizer.model_max_length, UNLIMITED_LENGTH)
     encoded = tokenizer(
         [_SURROGATE.sub("\ufffd", text) for text in texts],  # the tokenizer refuses half a pair
         truncation=True,
@@ -31,7 +32,8 @@ def read_texts(tokenizer: Any, texts: list[str], level: str) -> list[Reading]:
     for text, input_ids, offsets in zip(texts, encoded["input_ids"], encoded["offset_mapping"], strict=True):
         truncated = len(input_ids) > limit
         if truncated:
-            del input_ids[-2], offsets[-2]  # the last is [END]
+            last = -2 if offsets[-1][1] == 0 else -1  # a closing token stays
+            del input_ids[last], offsets[last]
         spans = _words(text, offsets, truncated) if level == "word" else _tokens(text, offsets)
         starts = [start for start, _ in spans]
         # A morpheme that is not written (the 이 of 최고다) has an empty span, and joins the span it touches.

@@ -75,7 +75,8 @@ def _probes(count: int, tokenizer: Any, description: Description) -> list[Batch]
     generator = np.random.default_rng(0)
     lengths = np.geomspace(1, LONGEST_PROBE, count).astype(np.int64)
     ids = generator.integers(1, len(tokenizer), lengths.sum())
-    ids[lengths.cumsum() - 1] = tokenizer.eos_token_id
+    if tokenizer.eos_token_id is not None:  # a stock tokenizer may have none
+        ids[lengths.cumsum() - 1] = tokenizer.eos_token_id
     rows = TokenRows(ids, lengths.cumsum() - lengths, lengths)
     return list(rows.batches(description.max_length, PROBE_TOKEN_BUDGET, description.input_length or 1))
 

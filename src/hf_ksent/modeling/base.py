@@ -1,9 +1,10 @@
 """What every architecture has in common: the config, the encoder's interface, the head and the loss."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import torch
 from huggingface_hub.dataclasses import strict
@@ -13,6 +14,7 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import ModelOutput
 
+from .layers import InputLayer
 from .relevance import RelevanceRules
 from .remote_code import save_code, without_remote_pipeline
 
@@ -42,6 +44,10 @@ class KsentConfig(PreTrainedConfig):
                 f"This model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
                 "upgrade hf_ksent."
             )
+        # A head of another size is for another task, which its first labels then settle.
+        saved = len(config_dict.get("id2label") or "01")
+        if (kwargs.get("num_labels") or len(kwargs.get("id2label") or ()) or saved) != saved:
+            config_dict = {**config_dict, "problem_type": None}
         installed = not cls.is_remote_code()
         return super().from_dict(without_remote_pipeline(config_dict) if installed else config_dict, **kwargs)
 
@@ -77,10 +83,20 @@ class KsentModelOutput(ModelOutput):
     last_hidden_state: Tensor | None = None
     pooler_output: Tensor | None = None
     attentions: tuple[Tensor, ...] | None = None
+    hidden_states: tuple[Tensor, ...] | None = None  # the embeddings, then `last_hidden_state`
 
 
 def real_tokens(input_ids: Tensor, attention_mask: Tensor | None, pad_token_id: int) -> Tensor:
     return input_ids != pad_token_id if attention_mask is None else attention_mask.bool()
+
+
+def token_mask(input_ids: Tensor | None, attention_mask: Tensor | None, embeds: Tensor | None, pad: int) -> Tensor:
+    """`real_tokens`, for a model that also takes embeddings alone."""
+    if input_ids is not None:
+        return real_tokens(input_ids, attention_mask, pad)
+    if embeds is None:
+        raise ValueError("There is nothing to read: pass input_ids or inputs_embeds.")
+    return torch.ones_like(embeds[..., 0], dtype=torch.bool) if attention_mask is None else attention_mask.bool()
 
 
 class KsentPreTrainedModel(PreTrainedModel):
@@ -121,10 +137,14 @@ class KsentPreTrainedModel(PreTrainedModel):
         """Tensors with a row for each token id, other than the input embeddings."""
         return []
 
+    def word_vectors(self) -> nn.Embedding | None:
+        return getattr(self.base_model, "embeddings", None)
+
     def _resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
-        if getattr(self.base_model, "embeddings", None) is None:
+        if (old := self.word_vectors()) is None:
             raise ValueError(f"This {self.config.model_type} has no token embeddings to resize: train a new model.")
-        embeddings = super()._resize_token_embeddings(*args, **kwargs)
+        embeddings = self._get_resized_embeddings(old, *args, **kwargs).requires_grad_(old.weight.requires_grad)
+        self.base_model.embeddings = embeddings
         for tensor in self.base_model.per_token_tensors():
             resized = tensor.new_zeros(embeddings.num_embeddings, *tensor.shape[1:])
             resized[: len(tensor)] = tensor.data[: len(resized)]
@@ -137,7 +157,20 @@ class KsentModel(KsentPreTrainedModel):
 
     output_size: int
     has_attention = False
-    _input_embed_layer = "embeddings"
+    reads_input_ids = False  # whether `encode` needs them beside the embeddings
+
+    def post_init(self) -> None:
+        self.input_layer = InputLayer(self.embed, self.word_vectors)
+        super().post_init()
+
+    def get_input_embeddings(self) -> nn.Module:
+        """The layer whose output is `inputs_embeds`: the word vectors' table, where the model reads nothing else."""
+        table = self.word_vectors()
+        return self.input_layer if table is None or self.per_token_tensors() else table
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        if not isinstance(value, InputLayer):  # which is only a view of this model
+            self.embeddings = value
 
     def embed(self, input_ids: Tensor) -> Tensor:
         """(batch, tokens) -> (batch, tokens, embedding), each token on its own. Zeros stand for no token."""
@@ -148,18 +181,28 @@ class KsentModel(KsentPreTrainedModel):
 
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         output_attentions: bool | None = None,
         inputs_embeds: Tensor | None = None,
+        output_hidden_states: bool | None = None,
         **_: Any,
     ) -> KsentModelOutput:
-        """`inputs_embeds` stands in for `embed(input_ids)`. The ids are still needed, for their spellings."""
-        mask = real_tokens(input_ids, attention_mask, self.config.pad_token_id)
-        embeddings = self.embed(input_ids) if inputs_embeds is None else inputs_embeds
-        states, pooled, attention = self.encode(embeddings, input_ids, mask)
-        wanted = self.config.output_attentions if output_attentions is None else output_attentions
-        return KsentModelOutput(states, pooled, (attention,) if wanted and attention is not None else None)
+        """`inputs_embeds` stands in for `embed(input_ids)`."""
+        mask = token_mask(input_ids, attention_mask, inputs_embeds, self.config.pad_token_id)
+        if input_ids is None and self.reads_input_ids:
+            raise ValueError("This model spells n-grams from its tokens: pass input_ids along with inputs_embeds.")
+        embeddings = self.input_layer(input_ids, self.embed) if inputs_embeds is None else inputs_embeds
+        states, pooled, attention = self.encode(embeddings, cast(Tensor, input_ids), mask)
+        output = KsentModelOutput(states, pooled)
+        if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
+            output["hidden_states"] = (embeddings, states)
+        if self.config.output_attentions if output_attentions is None else output_attentions:
+            if attention is None:
+                warnings.warn(f"This {self.config.model_type} has no attention, so attentions is None.", stacklevel=1)
+            else:
+                output["attentions"] = (attention,)
+        return output
 
 
 def classification_loss(logits: Tensor, labels: Tensor, problem_type: str, weights: Tensor | None = None) -> Tensor:
@@ -205,23 +248,32 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
 
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         output_attentions: bool | None = None,
         inputs_embeds: Tensor | None = None,
+        output_hidden_states: bool | None = None,
         **_: Any,
     ) -> SequenceClassifierOutput:
         if self.training and self.config.max_norm:  # here, so that it holds in any training loop
             self.classifier.weight.data.renorm_(p=2, dim=0, maxnorm=self.config.max_norm)
-        encoded = self.encoder(input_ids, attention_mask, output_attentions, inputs_embeds)
+        encoded = self.encoder(input_ids, attention_mask, output_attentions, inputs_embeds, output_hidden_states)
         logits = self.classifier(self.dropout(encoded.pooler_output))
         loss = None if labels is None else classification_loss(logits, labels, self._problem_type(labels))
-        return SequenceClassifierOutput(loss=loss, logits=logits, attentions=encoded.attentions)
+        return SequenceClassifierOutput(loss, logits, encoded.hidden_states, encoded.attentions)
 
     def _problem_type(self, labels: Tensor) -> str:
         """The config's problem type, which the first labels settle if it has none, as in transformers."""
+        per_label = labels.ndim == 2 and labels.size(1) > 1
+        # Class probabilities have the shape of multi-hot labels, but they add up to one.
+        if self.config.problem_type == "single_label_classification" and per_label and (labels.sum(1) > 1.5).any():
+            raise ValueError(
+                "A row has several labels, but this model picks one. "
+                "Load it with problem_type='multi_label_classification'."
+            )
         if self.config.problem_type is None:
-            kind = "multi_label_classification" if labels.is_floating_point() else "single_label_classification"
+            several = per_label or labels.is_floating_point()
+            kind = "multi_label_classification" if several else "single_label_classification"
             self.config.problem_type = "regression" if self.config.num_labels == 1 else kind
         return self.config.problem_type

@@ -88,6 +88,7 @@ class ElmoBiGRUModel(KsentModel):
         streams = [NgramStream(order, encoder, *sizes) for order, encoder in encoders.items() if encoder]
         self.streams = nn.ModuleList(streams)
         self.syllables = Syllables(config.vocab_size) if self.streams else None
+        self.reads_input_ids = bool(self.streams)
         self.output_size = 2 * config.hidden_size + sum(stream.output_size for stream in streams)
         self.post_init()
 

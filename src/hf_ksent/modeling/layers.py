@@ -4,6 +4,10 @@ Shapes are written as (batch, tokens, hidden). A `mask` is a boolean (batch, tok
 padding on the right. No layer lets padding reach a real position.
 """
 
+import warnings
+from collections.abc import Callable
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -55,6 +59,23 @@ class Embedding(nn.Embedding):
 
     def reset_parameters(self) -> None:
         nn.init.uniform_(self.weight, -self.init_range, self.init_range)
+
+
+class InputLayer(nn.Module):
+    """All that a model reads of its tokens, as one layer for tools such as Captum to hook. It owns no weights."""
+
+    def __init__(self, embed: Callable[[Tensor], Tensor], table: Callable[[], nn.Embedding | None]) -> None:
+        super().__init__()
+        self.embed, self.table = embed, table
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("weight", "num_embeddings", "embedding_dim", "padding_idx"):  # those of the word vectors
+            return getattr(self.table(), name)
+        return super().__getattr__(name)
+
+    def forward(self, input_ids: Tensor, embed: Callable[[Tensor], Tensor] | None = None) -> Tensor:
+        """A model passes its own `embed`, since a replica under `nn.DataParallel` holds that of the original."""
+        return (embed or self.embed)(input_ids)
 
 
 class Convolution(nn.Linear):
@@ -170,4 +191,10 @@ class Spellings(nn.Module):
         self.table.copy_(torch.tensor([(symbols + [0] * width)[:width] for symbols in spellings]))
 
     def forward(self, input_ids: Tensor) -> Tensor:
+        if self.training and not self.table.any():
+            warnings.warn(
+                "This model reads its tokens' spellings but has none, so every token looks the same to that part. "
+                "Before training, call model.set_vocabulary(tokenizer.tokens_by_id()).",
+                stacklevel=1,
+            )
         return self.table[input_ids].long()

@@ -12,6 +12,7 @@ import torch
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import REGRESSION, SINGLE_LABEL
+from hf_ksent.explaining.spans import UNLIMITED_LENGTH
 from hf_ksent.runtime.backend import Description, Origin
 from hf_ksent.runtime.saved import SavedModel
 from hf_ksent.runtime.tokens import Batch, TextEncoder
@@ -20,7 +21,6 @@ from hf_ksent.torch_runtime.checkpoints import open_saved
 
 CPU_TOKEN_BUDGET = 2048  # the activations stay in the processor's cache
 ACCELERATOR_TOKEN_BUDGET = 32_768
-UNLIMITED_LENGTH = 2**31  # transformers writes 1e30 for a tokenizer without a limit
 
 if hasattr(os, "register_at_fork"):  # a fork lacks its parent's OpenMP threads, and would wait for them for ever
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -33,7 +33,7 @@ def describe(network: Any, tokenizer: KsentTokenizer) -> Description:
         problem_type=config.problem_type or (REGRESSION if config.num_labels == 1 else SINGLE_LABEL),
         max_length=int(min(tokenizer.model_max_length, UNLIMITED_LENGTH)),
         input_length=getattr(config, "input_length", None),
-        morphemes=tokenizer.kind == "morpheme",
+        morphemes=getattr(tokenizer, "kind", None) == "morpheme",
     )
 
 
