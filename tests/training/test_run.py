@@ -45,7 +45,8 @@ def test_the_output_is_a_calibrated_model_for_the_stock_pipeline(train, tmp_path
     assert {tensor.dtype for tensor in weights(folder).values()} == {torch.float16}
     assert AutoModelForSequenceClassification.from_pretrained(folder).dtype == torch.float32
     saved = record(folder)
-    assert saved["data"] == {"name": "reviews.csv", "rows": {"train": 288, "joined": 58, "validation": 32}}
+    rows = {"train": 288, "joined": 58, "validation": 32}
+    assert saved["data"] == {"name": "reviews.csv", "label_column": "label", "rows": rows}
     assert (saved["world_size"], saved["metrics"]["accuracy"]) == (1, 1.0)
     assert hf_ksent.load(folder).scores(TEXTS).max(axis=1).mean() == pytest.approx(33 / 34, abs=0.02)
     assert str(tmp_path) not in json.dumps(saved)
