@@ -15,6 +15,7 @@ REVIEWS = ["국물이 진해서 또 시켰어요", "뚜껑이 깨져서 왔네�
 OTHERS = ["색이 화면과 같아요", "끈이 금방 풀려요", "선물했더니 좋아하네요", "설명서가 없어서 헤맸다"]
 THANKS = ["이용해 주셔서 감사합니다", "불편을 드려 죄송합니다", "더 노력하겠습니다", "고객님, 바로 교환해 드릴게요"]
 CHATTY = ["또 시켜 주세요^^", "새것으로 보내 드렸어요", "큰 것도 있어요", "아쉽네요ㅠㅠ"]
+COURTEOUS = ["맛있게 드셨다니 기뻐요", "새것으로 보내 드릴게요", "좋은 하루 되세요", "고객센터로 연락 주세요"]
 ENGLISH = [
     "The soup was rich and warm",
     "It came with a broken lid",
@@ -48,6 +49,13 @@ DAYS, OTHER_DAYS = [f"2024-05-0{day}" for day in range(1, 5)], [f"2024-04-0{day}
         ({"답변": REVIEWS}, {"질문": ["어떠셨나요?"] * 4}),
         ({"리뷰상세내용": REVIEWS}, {"관련리뷰상세내용": OTHERS, "리뷰구분": ["일반", "한달사용"] * 2}),
         ({"리뷰내용": REVIEWS}, {"비고": OTHERS}),
+        ({"불편 사항": REVIEWS}, {"상담원 의견": COURTEOUS}),
+        ({"작성 글": REVIEWS}, {"후기 댓글": COURTEOUS}),
+        ({"평가": ["핏 최고", "배송 느림", "너무 비쌈", "무난"]}, {"답변": COURTEOUS}),
+        ({"매장 후기": REVIEWS}, {"비고": OTHERS}),
+        ({"업체 후기": REVIEWS}, {"품목": PRODUCTS}),
+        ({"원문": REVIEWS}, {"후기 요약": OTHERS, "리뷰 키워드": CHATTY}),
+        ({"평가": REVIEWS}, {"리뷰어": ["너무졸려요", "ㅋㅋ맨", "잘먹었다", "좋은하루"]}),
         ({"본문": REVIEWS}, {"리뷰 제목": OTHERS}),
         ({"리뷰": ["빠른 배송 감사합니다", "잘 쓸게요 감사합니다"] * 2}, {"상품": PRODUCTS}),
     ],
@@ -64,6 +72,9 @@ def test_the_customers_column_is_taken(right, wrong):
         {"리뷰": REVIEWS, "후기": OTHERS},
         {"손님 말씀": REVIEWS, "댓글": CHATTY},
         {"질문": REVIEWS, "답변": CHATTY},
+        {"평가": REVIEWS, "내용": COURTEOUS},
+        {"매장에 바라는 점": REVIEWS, "비고": OTHERS},
+        {"별점": STARS, "판매자 답글": CHATTY},
         {"리뷰": [None] * 4, "비고": OTHERS},
         {"별점": STARS, "댓글": THANKS},
         {"별점": STARS, "리뷰": [12, 7, 301, 5]},
@@ -91,7 +102,8 @@ def test_a_title_and_a_body(caplog):
     [
         ("총점", "배송만족도"), ("전체 평점", "맛별점"), ("종합점수", "가성비 별점"), ("별점", "평점(배송)"),
         ("구매자평점", "상품 평균 평점"), ("내 별점", "상품평점"), ("rating_overall", "room_rating"),
-        ("score", "helpful_score"), ("평점(5점 만점)", "만족도"), ("전반적 만족도", "직원 만족도"),
+        ("score", "helpful_score"),
+        ("im:rating.label", "im:voteSum.label"), ("평점(5점 만점)", "만족도"), ("전반적 만족도", "직원 만족도"),
     ],
 )  # fmt: skip
 def test_the_overall_rating_is_taken(right, wrong):
@@ -110,6 +122,13 @@ def test_the_overall_rating_is_taken(right, wrong):
 )  # fmt: skip
 def test_the_reviews_own_date_is_taken(right, wrong):
     assert find_date_column(pd.DataFrame({wrong: OTHER_DAYS, right: DAYS})) == right
+
+
+def test_a_version_or_a_fraction_is_no_date():
+    columns = {"reviewCreatedVersion": ["24.3.1", "24.3.2"] * 2, "별점": ["4/5", "1/5"] * 2}
+    assert find_date_column(pd.DataFrame(columns)) is None
+    assert find_date_column(pd.DataFrame({**columns, "at": DAYS})) == "at"
+    assert find_date_column(pd.DataFrame({**columns, "날짜": ["03-01", "11-20"] * 2})) == "날짜"
 
 
 def test_ratings_and_dates_that_are_unclear():
@@ -136,6 +155,7 @@ def workbook(path, sheets):
         {"집계": {"상품명": PRODUCTS, "평점": STARS, "리뷰": [12, 7, 301, 5]}},
         {"안내": {"항목": ["별점", "리뷰"], "내용": ["1점부터 5점까지입니다", "고객이 쓴 글입니다"]}},
         {"Sheet1": {"이 파일은 매주 갱신됩니다": []}},
+        {"답글": {"번호": STARS, "내용": COURTEOUS}},
         {"응대": {"번호": STARS, "내용": THANKS}},
         {"상품": {"번호": STARS, "내용": PRODUCTS}},
     ],

@@ -101,3 +101,14 @@ def test_a_weekday_tells_the_year():
         date(2024, 3, 1),
         date(2025, 12, 25),
     ]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024.03.01 작성", "리뷰 작성일: 2024년 3월 1일", "2024.03.01(수정됨)", "방문일3.1.금2024년 3월 1일 금요일",
+        "03-01", "03.01", "3.1.", "3/1", "수정일: 1개월 전",
+    ],
+)  # fmt: skip
+def test_dates_as_crawlers_bring_them(cell):
+    assert parse_dates([cell], today=date(2024, 4, 1)).tolist() == [date(2024, 3, 1)]

@@ -91,6 +91,8 @@ HEADERS = {
     "usual": [["주문번호", "상품명", "별점", "리뷰내용", "답변"]],
     "unusual": [["접수", "품목", "몇 점", "남긴 말", "댓글"]],
     "titled": [["5월 후기", "", "", "", ""], [""] * 5, ["주문번호", "상품명", "별점", "후기", "답글"]],
+    "figures": [["리뷰 수", "8", "평점", "3.5", ""], ["주문번호", "상품명", "별점", "후기", "답글"]],
+    "full figures": [["가게", "기간", "3월", "평점", "3.5"], ["주문번호", "상품명", "별점", "후기", "답글"]],
     "two rows": [["주문번호", "상품명", "리뷰", "", "답변"], ["", "", "별점", "내용", ""]],
     "two unusual rows": [["접수", "품목", "손님", "", "가게"], ["", "", "몇 점", "남긴 말", ""]],
     "groups": [["주문", "", "리뷰", "", "답변"], ["번호", "상품", "별점", "내용", "내용"]],
@@ -100,6 +102,11 @@ HEADERS = {
         ["order", "product", "rating", "review", "reply"],
     ],
 }
+FOOTERS = [
+    [],
+    [["합계", "", "21", "총 8건", ""], ["", "평균", "3.5", "", ""]],
+    [["※ 5월 말 기준입니다", "", "", "", ""]],
+]
 SENTENCES = st.tuples(
     st.sampled_from(["배송이", "맛이", "색깔은", "=가격이", '"크기"가']),
     st.sampled_from([" ", ", ", "; ", " | ", "\n", " <b>&amp; "]),
@@ -121,9 +128,9 @@ ROWS = st.lists(
 
 @pytest.mark.parametrize("name", GRIDS)
 @settings(max_examples=20)
-@given(header=st.sampled_from(list(HEADERS)), rows=ROWS)
-def test_any_table_in_any_shape_comes_back(save, name, header, rows):
-    path = save(name, GRIDS[name]([*HEADERS[header], *rows]))
+@given(header=st.sampled_from(list(HEADERS)), rows=ROWS, footer=st.sampled_from(FOOTERS))
+def test_any_table_in_any_shape_comes_back(save, name, header, rows, footer):
+    path = save(name, GRIDS[name]([*HEADERS[header], *rows, *footer]))
     assert cells_of(path)[1:] == rows
     assert texts_in(path) == [row[3] for row in rows]
     first = len(HEADERS[header]) + (3 if name == "offset.xlsx" else 1)
@@ -146,6 +153,13 @@ WRAPPERS = {
         {"name": "망고", "reviews": records[1:]},
     ],
     "inner.jsonl": lambda records: as_lines({"id": 1, "review": record} for record in records),
+    "callback.txt": lambda records: f"_callback({json.dumps({'list': records}, indent=1)});\n",
+    "script.txt": lambda records: f"var reviews = {json.dumps(records)};",
+    "status.json": lambda records: {"text": "OK", "data": records},
+    "messages.json": lambda records: [
+        {"message": "첫 쪽입니다", "data": records[:1]},
+        {"message": "마지막 쪽입니다", "data": records[1:]},
+    ],
     "edges.json": lambda records: {"data": {"edges": [{"node": record} for record in records]}},
     "some-null.jsonl": lambda records: as_lines({"review": record, "reply": None} for record in records),
 }
@@ -162,6 +176,16 @@ def test_records_are_found_however_they_are_nested(save, name, texts, key):
 def test_objects_stay_whole_when_the_text_is_outside_them(save):
     records = [{"content": text, "reply": {"text": "또 오세요"}, "comments": [{"text": C}]} for text in (A, B)]
     assert read_table(save("a.jsonl", as_lines(records))).to_dict("records") == records
+
+
+def test_a_review_inside_beats_a_message_outside(save):
+    records = [{"message": reply, "review": {"text": text}} for text, reply in [(A, "또 오세요"), (B, "바꿔 드려요")]]
+    assert texts_in(save("a.jsonl", as_lines(records))) == [A, B]
+
+
+def test_a_piece_of_a_page_is_a_table(save):
+    page = f"<div>\n<table>\n<tr><td>리뷰</td></tr>\n<tr><td>{A}</td></tr>\n</table></div>"
+    assert texts_in(save("a.csv", page)) == [A]
 
 
 def test_nested_records_keep_their_product_and_can_be_named(save, tmp_path):
@@ -195,6 +219,10 @@ def test_a_header_of_two_merged_rows_and_merged_products(save):
         [["김하나", "서울", "담요", "회색", "일반", "5", A], ["이두리", "부산", "망고", "특대", "포토", "1", B]],
         [["리뷰", "5", A], ["문의", "1", B]],
         [["담요", "굿"], ["망고", B], ["바지", C]],
+        [["담요", "배송 빠름"], ["망고", B], ["바지", C]],
+        [["kim***", "핏 예술"], ["lee***", B], ["han***", C]],
+        [["good"], [B]],
+        [[A, "긍정"], ["평균", "중립"]],
         [["담요", "2024년 5월 1일", "굿"], ["망고", "2024년 5월 2일", B]],
         [[A], [B]],
     ],
@@ -218,6 +246,9 @@ def test_a_header_over_words_alone(save, header):
         ["국물이 진하고,양도 많아요", "뚜껑이 깨져서,다 샜어요", "작은데,쓸만함"],
         ["맛, 양, 다 좋아요", "색, 크기, 전부 별로", A],
         ["굿, 최고", "뚜껑이 깨져서, 다 샜어요"],
+        ["9,900원인데 좋아요", "5,000원도 아깝네요"],
+        ["양은 많은데, 맛은 별로", "맛있어요", "싸고, 좋고, 빠르고", "작고, 비싸요", "좋아요, 추천"],
+        ["만족,또 살게요", "색상 굿,크기는 작아요", "가성비 최고,잘 쓸게요"],
         ["12,000원인데 좋아요", "배송비 3,000원은 아깝네요"],
     ],
 )
@@ -297,6 +328,11 @@ REFUSED = {
     "feed.xls": ('<?xml version="1.0"?><rss></rss>', "XML, but not a workbook"),
     "cut.xls": (as_xml([["리뷰"], [A]])[:-20], "damaged XML"),
     "feed.xml": (f"<reviews>\n<text>{A}</text>\n</reviews>", "XML, but not a workbook"),
+    "feed.txt": (f"<reviews>\n<text>{A}</text>\n</reviews>", "not a table"),
+    "rows.txt": (json.dumps([["별점", "리뷰"], [5, A]], indent=1), "Item 1 .* is not an object"),
+    "strings.txt": (repr([A, B]), "not valid JSON"),
+    "lists.csv": (as_delimited([["id", "reviews"], [1, repr([A, B])]]), "No column looks"),
+    "nothing.json": ({"message": "정상 처리되었습니다", "data": None}, "has no rows"),
     "printed.txt": (repr([{"text": A}]), "not valid JSON"),
     "cells.csv": (
         as_delimited([["id", "review"], [1, json.dumps({"text": A}, ensure_ascii=False)]]),

@@ -81,10 +81,13 @@ def find_text_column(frame: Columns, named: str | None = None) -> str:
         question = which_column(head, list(frame), "texts", "text_column")
         raise KsentError(f"No column looks like customers' own words. {question}")
     best = candidates[0]
-    # A column of product names is all that is left where the reviews are missing.
-    is_weak = not (best.has_sentences or best.is_hinted or is_unnamed(best.name) or len(head) == 1)
+    # Product names or the shop's replies are all that is left where the reviews are missing.
+    is_weak = len(head) > 1 and (best.is_reply or not (best.has_sentences or best.is_hinted or is_unnamed(best.name)))
     if len(candidates) > 1 or is_weak:
-        raise which_column(head, [column.name for column in candidates], "texts", "text_column")
+        names = [column.name for column in candidates]
+        if len(names) == 1:
+            names += [name for name in head if name != best.name and Column(name, head[name]).has_sentences]
+        raise which_column(head, names, "texts", "text_column")
     _mention_titles(head, best.name)
     return best.name
 

@@ -26,10 +26,13 @@ _TIME = re.compile(r"(?:(?<=[\s.일)])|(?<=\d)t)(?:오전|오후|[ap]m|\d{1,2}(?
 _WEEKDAY = re.compile(
     r"\(\w+\)|[월화수목금토일]요일|(?:(?<=\.)|(?<=[./-]\d)|(?<=[./-]\d\d))\s*[월화수목금토일]\s*$|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 )
-_KOREAN = re.compile(r"(\d{2,4})\s*년\s*(\d\d?)\s*월(?:\s*(\d\d?)\s*일?)?")
+_CAPTION = re.compile(r"(?:리뷰 ?)?(?:작성|등록|방문|수정)(?:일[자시]?|됨)? ?:?")  # as crawlers bring it along
+# Naver Place spells the date out after its short form: 3.1.금 2024년 3월 1일.
+_KOREAN = re.compile(r"(?:[\d.]+\.[월화수목금토일]\s*)?(\d{2,4})\s*년\s*(\d\d?)\s*월(?:\s*(\d\d?)\s*일?)?")
 _THREE_NUMBERS = re.compile(r"(\d{1,4})\s*[-./ ]\s*(\d\d?)\s*[-./ ]\s*(\d{1,4})(\.?)")
 _YEAR_AND_MONTH = re.compile(r"(\d{4})[-./]\s*(\d\d)\.?")
 _NUMBER = re.compile(r"(\d{5,14})(?:\.\d+)?")
+_BARE = re.compile(rf"{_NUMBER.pattern}|\d\d?[-./]\d\d?\.?")
 _DATE_NAME = re.compile(r"date|time|day|created|_at$|날짜|일자|일시|시각|시간|일$", re.IGNORECASE)
 # These are searched for in a name's key.
 _WRITTEN = re.compile("작성|리뷰|후기|상품평|구매평|review|writ")
@@ -40,8 +43,9 @@ _OTHER_EVENT = re.compile(
     "주문|구매(?!평|후기|자)|결제|배송|방문|투숙|수정|선정|지급|답변|답글|order|purchas|ship|deliver|visit|updat|modif|repl|respon"
 )
 _NO_EVENT = re.compile(
-    "생년|생일|가입|출시|제조|유통|수집|크롤|(상품|제품)(?!평|후기|리뷰|구매|주문)|(매장|가게|숙소)등록"
-    "|birth|join|signup|releas|product(?!review)|crawl|scrap"
+    "생년|생일|가입|출시|제조|유통|수집|크롤|(상품|제품)(?!평|후기|리뷰|구매|주문)|(매장|가게|숙소|회원|앱)등록"
+    "|birth|join|signup|releas|(product|goods|^prd|^item)(?!review)|^usercreat|crawl|scrap"
+    "|버전|version"  # 24.3.1 is also an app's version
 )
 
 
@@ -89,15 +93,17 @@ def _rank(key: str) -> int:
 
 def _holds_dates(name: str, days: list[str]) -> bool:
     texts = list(filter(None, days))
-    numbers_count = bool(_DATE_NAME.search(str(name)))  # elsewhere 45352 is a price, and 20240301 an order
+    numbers_count = bool(
+        _DATE_NAME.search(str(name))
+    )  # elsewhere 45352 is a price, 20240301 an order, and 4/5 a rating
     readable = sum(
-        is_relative(text) or (any(_read(text)) and (numbers_count or not _NUMBER.fullmatch(text))) for text in texts
+        (is_relative(text) or any(_read(text))) and (numbers_count or not _BARE.fullmatch(text)) for text in texts
     )
     return readable > len(texts) / 2
 
 
 def _without_time(cell: Any) -> str:
-    text = unicodedata.normalize("NFKC", cell_text(cell)[:80]).lower()
+    text = _CAPTION.sub("", unicodedata.normalize("NFKC", cell_text(cell)[:80]).lower()).replace("()", "")
     if is_relative(text := text.strip()):  # whose weekday tells the year
         return text
     return _WEEKDAY.sub("", _TIME.sub("", text)).strip(" ,'\t\r\n\u200b\ufeff")

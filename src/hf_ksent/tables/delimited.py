@@ -3,7 +3,7 @@
 import csv
 import logging
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,15 @@ from hf_ksent.tables.dialects import (
     starts_with_sep_line,
 )
 from hf_ksent.tables.evidence import is_sentence, is_value, text_candidates
-from hf_ksent.tables.headers import Start, count_names, find_start, header_of, report_start
+from hf_ksent.tables.headers import (
+    MAX_FOOTER_ROWS,
+    Start,
+    count_footer,
+    count_names,
+    find_start,
+    header_of,
+    report_start,
+)
 from hf_ksent.tables.layout import HEAD_ROWS, Reading, Table
 from hf_ksent.tables.names import name_key
 
@@ -104,7 +112,8 @@ def _too_wide(number: int, cells: int, limit: int, path: Path, dialect: Dialect,
     other = "" if reading.delimiter else f", or pass `delimiter='{name}'` to have the pieces of such texts joined"
     return KsentError(
         f"Line {number:,} of {path} has {cells} cells where the table has {limit}. "
-        f'Put each text that holds {dialect.delimiter!r} in quotes ("){other}.'
+        f'Put each text that holds {dialect.delimiter!r} in quotes ("){other}. '
+        "If each line is one text, pass `delimiter='none'`."
     )
 
 
@@ -135,13 +144,14 @@ def _table(path: Path, dialect: Dialect, reading: Reading) -> Table:
     mend = _mender(header, top[start.body :], dialect.delimiter, reading) if reading.delimiter else None
 
     size = short = 0
-    numbers, mended = array("i"), []
+    numbers, mended, last_rows = array("i"), [], deque[list[str]](maxlen=MAX_FOOTER_ROWS)
     for count, (number, row) in enumerate(islice(_numbered_rows(path, dialect), skipped, None), start=1):
         if limit == 1:  # in a single column a blank line is a blank text, unless it ends the file
             size = count if row else size
         elif "".join(row).strip() and row not in repeats:
             size += 1
             numbers.append(skipped + first + count - 1)
+            last_rows.append(row)
             short += len(row) < width
         else:
             continue
@@ -152,6 +162,10 @@ def _table(path: Path, dialect: Dialect, reading: Reading) -> Table:
                 mended.append(number)
             width = limit
     report_start(head, start, header[:width], reading)
+    end = skipped + size if limit == 1 else None
+    for _ in range(count_footer(last_rows)):
+        size, end = size - 1, numbers.pop() - first
+        short -= len(last_rows.pop()) < width
     if short:
         logger.info(f"{short:,} row(s) have fewer than {width} cells. The missing ones are read as blank.")
     if mended:
@@ -161,7 +175,7 @@ def _table(path: Path, dialect: Dialect, reading: Reading) -> Table:
 
     def rows() -> Iterator[list[str]]:
         with open_lines(path, dialect.encoding) as lines:
-            for row in islice(_reader(lines, dialect, path), skipped, skipped + size if limit == 1 else None):
+            for row in islice(_reader(lines, dialect, path), skipped, end):
                 if ((text := "".join(row).strip()) and row not in repeats) or limit == 1:
                     if len(row) != width:
                         row = mend(row) if mend and "".join(row[limit:]).strip() else (row + [""] * width)[:width]

@@ -13,7 +13,7 @@ from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import POLARITY_WORDS
 from hf_ksent.tables.cells import MAX_COLUMNS, check_width, is_blank
 from hf_ksent.tables.decoding import open_text
-from hf_ksent.tables.evidence import is_sentence, is_value
+from hf_ksent.tables.evidence import is_sentence, is_value, is_verdict
 from hf_ksent.tables.headers import MAX_TITLE_ROWS, count_names, has_review
 from hf_ksent.tables.labels import is_rating
 from hf_ksent.tables.layout import HEAD_ROWS, Reading
@@ -23,6 +23,8 @@ NO_DELIMITER = "\ud800"  # for a single column: no decoded text holds a lone sur
 DELIMITER_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": NO_DELIMITER}
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _AFTER_A_COMMA = re.compile(r" |\d00(?!\d)")  # in a sentence, or in 12,000원
+_PRICE = re.compile(r"[^,]*\d,\d{3} ?원[^,]*$")  # a line whose only comma is in a price
+_LINKING_ENDINGS = tuple("고데서만며면")
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -61,19 +63,21 @@ def _parse_leniently(lines: list[str], delimiter: str) -> list[list[str]]:
         return []
 
 
-def _is_punctuation(rows: list[list[str]]) -> bool:
-    """Whether a delimiter in rows of one width only parts the clauses of sentences."""
+def _is_punctuation(rows: list[list[str]], has_lone_reviews: bool) -> bool:
+    """Whether the commas in rows of one width only part the clauses of sentences."""
     columns = list(zip(*rows, strict=True))
+    later = [cell for row in rows for cell in row[1:]]
     if any(all(map(is_value, cells[1:])) or len(set(cells)) <= len(cells) * 0.7 for cells in columns if len(cells) > 1):
         return False
+    if all(cell.strip().lower() in POLARITY_WORDS for cell in columns[-1]):
+        return False
+    if has_lone_reviews:
+        return True
     if not has_review([*rows[0], " ".join(rows[0])]) and any(map(has_review, rows[1:])):
         return False  # the first row is a header
-    spaced = sum(bool(_AFTER_A_COMMA.match(cell)) for row in rows for cell in row[1:]) / (
-        len(rows) * (len(columns) - 1)
-    )
-    linked = sum(is_sentence(cell) or cell.endswith(tuple("고데서만며면")) for cell in columns[0]) / len(rows)
-    has_labels = all(cell.strip().lower() in POLARITY_WORDS for cell in columns[-1])
-    return not has_labels and (spaced > 0.5 or (linked > 0.5 and any(map(is_sentence, columns[-1]))))
+    spaced = sum(bool(_AFTER_A_COMMA.match(cell)) for cell in later)
+    clauses = sum(is_sentence(cell) or is_verdict(cell) or cell.endswith(_LINKING_ENDINGS) for cell in columns[0])
+    return spaced > len(later) / 2 or (clauses > len(rows) / 3 and has_review(list(columns[-1])))
 
 
 def _find_delimiter(lines: list[str], is_csv: bool, names: Collection[str]) -> str:
@@ -96,12 +100,15 @@ def _find_delimiter(lines: list[str], is_csv: bool, names: Collection[str]) -> s
         if delimiter in headers and (is_csv or width > 1 or headers[delimiter][0] > 1 or len(grid[0]) > 1):
             shares[delimiter] = (headers[delimiter][0], count / len(widths))
         elif width > 1 and count > len(widths) / 2:
+            if delimiter == "," and all(_PRICE.match(line) for line in lines if "," in line):
+                continue
             # Sentences have commas too, so outside a .csv it takes a column of numbers to believe them.
             columns = zip(*(row for row in grid[1:] if len(row) == width), strict=True)
             is_believed = delimiter == "\t" or any(all(map(is_rating, cells)) and any(cells) for cells in columns)
             if is_csv and not is_believed:
                 plain = [row for line in lines if len(row := line.rstrip("\r\n").split(delimiter)) == width]
-                is_believed = delimiter != "," or len(plain) < count or not _is_punctuation(plain)
+                lone = any(len(row) == 1 and has_review(row) for row in grid[1:-1])  # the ends may be notes
+                is_believed = delimiter != "," or len(plain) < count or not _is_punctuation(plain, lone)
             if is_believed:
                 shares[delimiter] = (0, count / len(widths))
     return max(shares, key=shares.__getitem__, default=NO_DELIMITER)

@@ -4,6 +4,7 @@ import datetime
 import logging
 import re
 from array import array
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,9 +15,9 @@ from typing import Any
 from hf_ksent.core.errors import KsentError, suggest
 from hf_ksent.tables.cells import MAX_CELL_CHARACTERS, check_width, fold, is_blank, oversized_cell, shorten
 from hf_ksent.tables.evidence import Column
-from hf_ksent.tables.headers import count_names, find_start, header_of, report_start
+from hf_ksent.tables.headers import MAX_FOOTER_ROWS, count_footer, count_names, find_start, header_of, report_start
 from hf_ksent.tables.layout import HEAD_ROWS, Formats, Reading, Row, Table
-from hf_ksent.tables.names import REVIEW_NAMES, TEXT_NAMES, name_key
+from hf_ksent.tables.names import REPLY, REVIEW_NAMES, TEXT_NAMES, name_key
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +83,8 @@ def _reviews_in(name: str, head: dict[int, Row], reading: Reading) -> tuple[int,
         return 4 if texts else 3, sample
     is_headed = start.header_rows and any(column.key in REVIEW_NAMES and column.has_words for column in columns)
     is_notes = _NOTES.search(name_key(name)) or (len(header) == 1 and len(texts) < 3 and not is_headed)
-    if (texts or is_headed) and not is_notes:
+    is_replies = REPLY.search(name_key(name)) and all(column.is_courteous for column in columns if column.has_sentences)
+    if (texts or is_headed) and not (is_notes or is_replies):
         return 2, sample
     return int(bool(texts or (start.header_rows and count_names(header, TEXT_NAMES)))), sample
 
@@ -132,15 +134,19 @@ def table_of(grids: list[Grid], path: Path, reading: Reading) -> Table:
     repeats = list(head.values())[start.row : start.body]
 
     numbers, timed = array("i"), [False] * len(header)
+    last_rows = deque[Row](maxlen=MAX_FOOTER_ROWS)
     for number, row in _unmerged(grid):
         # In a single column an empty row is a blank text.
         if number > above and (len(header) == 1 or (_is_filled(row) and row not in repeats)):
             numbers.append(number)
+            last_rows.append(row)
             for column, cell in enumerate(row):
                 if type(cell) is datetime.datetime:
                     timed[column] = True
                 elif type(cell) is str and len(cell) > MAX_CELL_CHARACTERS:
                     raise oversized_cell(f"Row {number:,} of {path}")
+    if len(header) > 1:
+        del numbers[len(numbers) - count_footer(last_rows) :]
     formats = grid.formats or {}
 
     def rows() -> Iterator[Row]:

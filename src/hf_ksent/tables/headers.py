@@ -2,22 +2,25 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Mapping
-from itertools import zip_longest
+from collections.abc import Collection, Iterable, Mapping, Reversible
+from itertools import takewhile, zip_longest
 from statistics import median_high
 from typing import Any, NamedTuple
 
 from hf_ksent.core.errors import KsentError
 from hf_ksent.tables.cells import cell_text, fold, is_blank, shorten
-from hf_ksent.tables.evidence import is_sentence, is_value
+from hf_ksent.tables.evidence import is_sentence, is_value, is_verdict
 from hf_ksent.tables.layout import Reading, Row
 from hf_ksent.tables.names import TEXT_HINT, TEXT_NAMES, name_key, numbered_name
 
 logger = logging.getLogger(__name__)
 
 MAX_TITLE_ROWS = 30
-_VERDICT = re.compile(r"(?:굿|굳|짱|최고|대박|강추|비추|별로|최악|good|bad|[♡♥❤\U0001f300-\U0001faff])+\W*")
-_WORDY = re.compile(r"[!~♡♥]|\.\.|[가-힣] ?\.\s*$|(?:[가-힣]\S* +){3}[가-힣]|[가-힣]{16}")  # as no column's name is
+MAX_FOOTER_ROWS = 5
+# As no column's name is: talk, a long phrase, or a masked user id.
+_WORDY = re.compile(r"[!~♡♥]|\.\.|[가-힣] ?\.\s*$|(?:[가-힣]\S* +){3}[가-힣]|[가-힣]{16}|\w\*\*")
+_TOTAL = re.compile(r"(?:총|전체)? ?(?:합 ?계|총 ?계|소 ?계|총합|평균|(?:grand )?total|average)\W*|총 ?[\d,]+ ?[건개]")
+_COUNT = re.compile(r"(?:총 ?)?[\d,.]+ ?[건개명%]")
 _QUESTION = re.compile(
     r"^.{0,80}[까요는은지]\?\s*(?:\(.*\)|\*)?\s*$|^[^가-힣]*\?$"
     r"|(?:적어|써|남겨|말씀해|작성해|입력해|선택해|평가해|알려) ?주(?:세요|십시오|시기)|^q?\d+[.)] ",
@@ -46,7 +49,7 @@ def _filled(row: Iterable[Any]) -> list[Any]:
 def has_review(row: Row) -> bool:
     """A survey's questions are sentences too, and head their columns."""
     texts = (cell[:300] for cell in row if isinstance(cell, str))
-    return any(_VERDICT.fullmatch(fold(text)) or (is_sentence(text) and not _QUESTION.search(text)) for text in texts)
+    return any(is_verdict(text) or (is_sentence(text) and not _QUESTION.search(text)) for text in texts)
 
 
 def _names_over_values(row: Row, below: list[Row]) -> int:
@@ -71,7 +74,7 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     if len(row) == 1:  # labelling a header by mistake does less harm than losing a review
         word = fold(cells[0])
         is_name = name_key(word).endswith((*TEXT_NAMES, "소리", "한마디")) or (word.isascii() and word.isidentifier())
-        return len(word) <= 20 and is_name and not is_sentence(word)
+        return len(word) <= 20 and is_name and not (is_sentence(word) or is_verdict(word))
     if _recurs(row, below) or sum(map(is_value, cells)) >= max(1, len(cells) // 3):
         return False
     is_wordy = any(
@@ -107,12 +110,20 @@ def _guess_start(head: list[Row], names: Collection[str]) -> Start:
     top = range(min(len(head), MAX_TITLE_ROWS))
     usual_width = median_high(widths)
 
+    def has_value(index: int) -> bool:
+        return any(map(is_value, _filled(head[index])))
+
     def is_under_titles(index: int) -> bool:
-        return all(width < widths[index] for width in widths[:index]) or (index == 1 and usual_width == 1)
+        """A title is narrower than the header, or it has figures, as in: 리뷰 수, 120, 평점, 4.5."""
+        is_sure = count_names(head[index], names) > 1 and not has_value(index)
+        return (index == 1 and usual_width == 1) or all(
+            widths[above] < widths[index] or (is_sure and has_value(above) and not has_review(head[above]))
+            for above in range(index)
+        )
 
     def is_data(index: int) -> bool:
-        """Such as a row whose kind is 리뷰."""
-        return has_review(head[index]) and any(map(is_value, _filled(head[index])))
+        """Such as a row whose kind is 리뷰, or a figure above the table: 리뷰, 120."""
+        return has_value(index) and (has_review(head[index]) or widths[index] <= usual_width / 2)
 
     named = {
         index: count
@@ -125,7 +136,7 @@ def _guess_start(head: list[Row], names: Collection[str]) -> Start:
         row = next((index for index in top if widths[index] > usual_width / 2 or is_value(_filled(head[index])[0])), 0)
     for upper in (row, row - 1):
         if 0 <= upper < len(head) - 2 and _is_second_header_row(head[upper], head[upper + 1], head[upper + 2 :], names):
-            if upper < row and any(map(is_value, _filled(head[upper]))):  # a title such as: 기간, 2024-01
+            if upper < row and has_value(upper):  # a title such as: 기간, 2024-01
                 break
             is_title = widths[upper] < widths[upper + 1] and _is_complete(head[upper], head[upper + 1])
             return Start(upper + 1, 1) if is_title else Start(upper, 2)
@@ -144,6 +155,21 @@ def find_start(head: Mapping[int, Row], reading: Reading) -> Start:
             "Pass `header_row` the number that a spreadsheet shows, or 0 for no header."
         )
     return Start(list(head).index(reading.header_row), 1)
+
+
+def _is_footer(row: Row) -> bool:
+    label, *others = [fold(cell_text(cell)[:100]) for cell in _filled(row)] or [""]
+    if _TOTAL.fullmatch(label):
+        return all(is_value(text) or _COUNT.fullmatch(text) or _TOTAL.fullmatch(text) for text in others)
+    return label.startswith("※") and not others
+
+
+def count_footer(last_rows: Reversible[Row]) -> int:
+    """How many rows at the end of a table of several columns are totals or notes. The user is told of them."""
+    footer = list(takewhile(_is_footer, reversed(last_rows)))
+    if footer:
+        logger.info(f"Skipped {len(footer)} line(s) below the table, from {shorten(_filled(footer[-1])[0])}.")
+    return len(footer)
 
 
 def _joined(upper: Row, lower: Row) -> list[str]:

@@ -25,12 +25,19 @@ USUAL_NAMES = frozenset(TEXT_NAMES + LABEL_NAMES + RATING_NAMES)
 # These are searched for in a name's key.
 TEXT_HINT = re.compile("|".join((*TEXT_NAMES, "고객의?소리", "한마디", "소감", "사용기", "^voc")))
 TITLE = re.compile("제목|타이틀|title|headline|subject")
-REPLY = re.compile("답글|대댓글|회신|사장님|판매자|관리자|운영자|업체|repl[yi]|seller|owner|developer")
-ANSWER = re.compile("답변|^댓글|response|answer")  # the seller's in a shop, but the customer's in a survey or a forum
+DIGEST = re.compile("요약|키워드|태그|summary|keyword|tags?$")
+REPLY = re.compile(
+    "답글|대댓글|회신|repl[yi]"
+    "|(사장님|판매자|관리자|운영자|업체|seller|owner|developer)(?!.*(리뷰|후기|평가|review)$)"  # not 업체 후기
+)
+# The shop's in most exports, but the customer's in a survey or a forum.
+ANSWER = re.compile(
+    "답변|댓글|담당자|상담[사원]|운영팀|호스트|스토어|매장|가게|^md|^cs|^(처리|조치|응대)|response|answer|admin|store|host"
+)
 # Columns that hold words, but not opinions.
 NO_OPINION = re.compile(
-    "(상품|상품명|제품명|옵션|주소|작성자|이름|배송(메모|메[시세]지|요청사항)|(상품|제품)설명"
-    "|product|name|address|author|url|deliverymessage|productdescription)$"
+    "(상품|품명|옵션|주소|작성자|리뷰어|이름|닉네임|배송(메모|메[시세]지|요청사항)|(상품|제품)(설명|정보)"
+    "|product|name|nm|nick|reviewer|address|author|url|deliverymessage|productdescription)$"
 )
 _OVERALL = "전체|종합|전반적?인?|총점|^총|overall|total"
 _WHOLE = re.compile(f"{_OVERALL}|^내|나의|구매자?|고객|사용자|작성자|리뷰|후기|평가|reviews?|user|customer|given")
@@ -55,8 +62,8 @@ def is_unnamed(column: str) -> bool:
 
 
 def is_rating_name(column: str) -> bool:
-    """Also for longer names, such as 구매자평점, star_rating, rating_overall or 별점(5점 만점)."""
-    key = name_key(re.sub(r"\(.*\)", "", fold(column)))
+    """Also for longer names, such as 구매자평점, star_rating, rating_overall, rating.value or 별점(5점 만점)."""
+    key = name_key(re.sub(r"\(.*\)|\.(label|value)$", "", fold(column)))
     return key.endswith((*RATING_NAMES, "만족", "overall")) or re.sub(_OVERALL, "", key).endswith(RATING_NAMES)
 
 

@@ -15,7 +15,7 @@ from hf_ksent.tables.layout import Reading, Table
 from hf_ksent.tables.markup import is_web_archive, markup_grids
 from hf_ksent.tables.names import name_key
 from hf_ksent.tables.parquet import open_parquet
-from hf_ksent.tables.records import flattened, open_json, read_document
+from hf_ksent.tables.records import SCRIPT, flattened, open_json, read_document
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,12 @@ _NOT_TABLES = {
 _MARKUP = re.compile(
     r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|style|table|title|(\w+:)?workbook)[\s>])", re.IGNORECASE
 )
-_JSON = re.compile(r'[\s\[]*\{\s*["\'][^"\'\n]*["\']\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*"\s*(,\s*"|\]\s*\Z)')
+_FRAGMENT = re.compile(r"\s*<(\w+>\s*\n\s*<\w|(?s:.*)<table\b(?s:.*)<tr\b)", re.IGNORECASE)  # with no head
+# Objects, a list of strings or a list of rows. Python's quotes count, so that its lists are refused and not labelled.
+_JSON = re.compile(
+    r"""[\s\[]*\{\s*["'][^"'\n]*["']\s*:|\s*\[[\s\[]*(["'])(?:(?!\1)[^\\\n]|\\.)*\1\s*(,\s*["'\d]|\]\s*\Z)"""
+    r"""|\s*\[\s*\[\s*[\d.]+\s*,"""
+)
 
 
 def _format_of(path: Path, reading: Reading) -> str:
@@ -82,11 +87,12 @@ def _format_of(path: Path, reading: Reading) -> str:
         return "delimited"
     if (
         _MARKUP.match(start)
+        or _FRAGMENT.match(start)
         or is_web_archive(start)
         or (suffix in _MARKUP_SUFFIXES and re.search(r"^\s*<|<table", start))
     ):
         return "markup"
-    return "json" if suffix in JSON_SUFFIXES or _JSON.match(start) else "delimited"
+    return "json" if suffix in JSON_SUFFIXES or _JSON.match(start) or SCRIPT.match(start) else "delimited"
 
 
 def _markup(path: Path, reading: Reading) -> list[Grid]:

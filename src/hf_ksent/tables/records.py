@@ -21,6 +21,9 @@ logger = logging.getLogger(__name__)
 
 MAX_DOCUMENT_BYTES = 1 << 30
 MAX_DEPTH = 8  # objects further in stay as they are, in one cell
+SCRIPT = re.compile(r'\s*(?:[\w.$]+\(|(?:(?:var|let|const) )?[\w.$]+ ?= ?)(?=[\s\[]*\{\s*")', re.ASCII)  # as in JSONP
+_ROWS = re.compile("(리뷰|후기|목록|reviews?|data|items|list|results?|contents?|rows|records)$")  # a list's key
+_ASIDE = re.compile("댓글|답글|답변|사진|comment|repl[yi]|answer|photo|image|attach")
 
 Record = dict[str, Any]
 Records = Callable[[], Iterable[Record]]  # starts over at each call
@@ -67,12 +70,15 @@ def _is_one_document(path: Path, encoding: str | None) -> bool:
     is_open = first.rstrip().endswith(tuple("{[,:")) or (
         start.startswith("{") and rest.lstrip().startswith(tuple(",]}"))
     )
-    return start.startswith("[") or (is_open and bool(rest.strip()))
+    return start.startswith("[") or bool(SCRIPT.match(start)) or (is_open and bool(rest.strip()))
 
 
 def _records(path: Path, encoding: str | None) -> Records:
     if _is_one_document(path, encoding):
-        document = _parse(read_document(path, encoding), path, 1)
+        text = read_document(path, encoding)
+        if script := SCRIPT.match(text):
+            text = text[script.end() :].rstrip(");\n\t ")
+        document = _parse(text, path, 1)
         array = document if isinstance(document, list) else [document]
         if all(isinstance(page, list) and all(isinstance(item, dict) for item in page) for page in array):
             array = [item for page in array for item in page]
@@ -150,16 +156,32 @@ def _has_own_texts(records: list[Record], reading: Reading) -> bool:
     return any(column.key in REVIEW_NAMES or (column.has_sentences and column.distinct > 1) for column in named)
 
 
+def _has_named_reviews(records: list[Record]) -> bool:
+    return any(column.key in REVIEW_NAMES for column in _opinions(records))
+
+
+def _are_rows(name: str, items: list[Record], outer: list[Record], reading: Reading) -> bool:
+    """A page's message or a product's content gives way to its list of rows, but a review not to its comments."""
+    key = name_key(name)
+    if reading.named or _has_named_reviews(outer) or not _ROWS.search(key) or _ASIDE.search(key):
+        return False
+    is_envelope = all(column.key == "message" for column in _opinions(outer))
+    return bool(_opinions(items)) and (is_envelope or _has_own_texts(items, reading))
+
+
 def _find_rows(records: Records, path: Path, reading: Reading) -> tuple[Records, str | None]:
     """The records that are rows, and the name of their list if they are nested."""
     head = list(islice(records(), HEAD_ROWS))
-    if reading.sheet is None and _has_own_texts(list(map(_flat, head)), reading):
-        return records, None
+    outer = list(map(_flat, head))
     lists = {".".join(route): (route, list(map(_flat, items))) for route, items in _lists(head)}
+    if reading.sheet is None and _has_own_texts(outer, reading):
+        lists = {name: entry for name, entry in lists.items() if _are_rows(name, entry[1], outer, reading)}
+        if not lists:
+            return records, None
     if reading.sheet is not None and not lists:
         raise KsentError(f"{path} is not a workbook, so it has no sheet '{reading.sheet}'. Leave out `sheet`.")
     found = [name for name, (_, items) in lists.items() if _has_own_texts(items, reading)]
-    found = [name for name in found if not any(name.startswith(f"{outer}.") for outer in found)]
+    found = [name for name in found if not any(name.startswith(f"{other}.") for other in found)]
     found = found or [name for name, (_, items) in lists.items() if _opinions(items)]
     if reading.sheet is not None:
         found = [named_sheet(list(lists), reading.sheet)]
@@ -170,7 +192,8 @@ def _find_rows(records: Records, path: Path, reading: Reading) -> tuple[Records,
     if found:
         logger.info(f"The rows are the items of '{found[0]}'.")
         return lambda: _unwrapped(records(), lists[found[0]][0], len(head) > 1), found[0]
-    if len(head) == 1 and (inner := [cell for cell in _flat(head[0]).values() if isinstance(cell, list)]):
+    only = outer[0] if len(outer) == 1 else {}
+    if inner := [cell for key, cell in only.items() if isinstance(cell, list) or (key, cell) == ("data", None)]:
         if not any(inner):
             raise KsentError(f"{path} has no rows: its list of records is empty. Choose a file with texts in it.")
         raise _nested_rows(path)
@@ -186,8 +209,10 @@ def _nested_rows(path: Path) -> KsentError:
 
 def _needs_flattening(head: list[Record], reading: Reading) -> bool:
     """Objects stay whole in their cells unless the text is inside one."""
-    if not any(isinstance(cell, dict) for record in head for cell in record.values()) or _has_own_texts(head, reading):
+    if not any(isinstance(cell, dict) for record in head for cell in record.values()):
         return False
+    if _has_own_texts(head, reading):  # such as a message beside review.body
+        return not (reading.named or _has_named_reviews(head)) and _has_named_reviews(list(map(_flat, head)))
     inner = [column for column in _columns(list(map(_flat, head))) if not any(column.name in record for record in head)]
     return bool(reading.named) or any(
         column.may_hold_opinions and (column.has_sentences or TEXT_HINT.search(column.key)) for column in inner

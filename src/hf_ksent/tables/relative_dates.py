@@ -20,13 +20,18 @@ _UNITS = {
     **dict.fromkeys(("달", "개월", "month"), "months"),
     **dict.fromkeys(("년", "year"), "years"),
 }
-_AGO = re.compile(rf"(?:수정일:|약)?(\d{{1,3}}|{'|'.join(_COUNTS)})({'|'.join(_UNITS)})(?:전|s?ago)")
+_AGO = re.compile(rf"약?(\d{{1,3}}|{'|'.join(_COUNTS)})({'|'.join(_UNITS)})(?:이?전|s?ago)")
 _WEEKDAYS = "월화수목금토일"
 _NO_YEAR = re.compile(rf"(\d\d?)(?:\.(\d\d?)\.?\(?([{_WEEKDAYS}])\)?|월(\d\d?)일(?:\(?([{_WEEKDAYS}])(?:요일)?\)?)?)")
+_MONTH_AND_DAY = re.compile(
+    r"(0?[1-9]|1[0-2])(?:/|(?<=\d\d)[-.](?=\d\d)|\.(?=\d+\.))(0?[1-9]|[12]\d|3[01])\.?"
+)  # 03-01, 3/1
 
 
 def _spelt(text: str) -> str:
     text = text.replace(" ", "")
+    if match := _MONTH_AND_DAY.fullmatch(text):
+        return f"{match[1]}월{match[2]}일"
     return _WORDS.get(text, text)
 
 
