@@ -183,6 +183,22 @@ def test_a_review_inside_beats_a_message_outside(save):
     assert texts_in(save("a.jsonl", as_lines(records))) == [A, B]
 
 
+@pytest.mark.parametrize("extra", [{"tags": []}, {"tags": ["a"]}, {"data": None}, {"replies": [{"text": B}]}])
+def test_one_review_with_a_list_is_a_row(save, extra):
+    assert texts_in(save("a.json", {"글": A, **extra})) == [A]
+
+
+def test_titles_in_angle_brackets_are_text(save):
+    lines = ["<기생충>", "<괴물> 좋아요"]
+    assert texts_in(save("a.txt", "\n".join(lines))) == lines
+
+
+def test_instructions_under_the_header_are_no_review(save):
+    header = [["별점", "리뷰", "작성일"], ["숫자로 적습니다", "고객이 쓴 글입니다", "YYYY-MM-DD"]]
+    rows = [["5", text, "2024-05-01"] for text in (A, B, C)]
+    assert cells_of(save("a.xlsx", as_xlsx(header + rows))) == [header[0], *rows]
+
+
 def test_a_piece_of_a_page_is_a_table(save):
     page = f"<div>\n<table>\n<tr><td>리뷰</td></tr>\n<tr><td>{A}</td></tr>\n</table></div>"
     assert texts_in(save("a.csv", page)) == [A]
@@ -284,6 +300,7 @@ def test_the_user_overrules_each_guess(save):
         ({"encoding": "korean-ish"}, "no encoding 'korean-ish'"),
         ({"encoding": "base64"}, "no encoding 'base64'"),
         ({"encoding": "ascii"}, "is not all ascii"),
+        ({"header_row": 10**20}, "There is no row"),
         ({"header_row": 9}, "Row 9 is blank or past the end"),
     ],
 )

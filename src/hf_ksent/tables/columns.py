@@ -82,7 +82,9 @@ def find_text_column(frame: Columns, named: str | None = None) -> str:
         raise KsentError(f"No column looks like customers' own words. {question}")
     best = candidates[0]
     # Product names or the shop's replies are all that is left where the reviews are missing.
-    is_weak = len(head) > 1 and (best.is_reply or not (best.has_sentences or best.is_hinted or is_unnamed(best.name)))
+    is_labelled = any(name_key(name) in LABEL_NAMES for name in head)  # headlines or words to train on
+    is_likely = best.has_sentences or best.is_hinted or TITLE.search(best.key) or is_unnamed(best.name) or is_labelled
+    is_weak = len(head) > 1 and (best.is_reply or not is_likely)
     if len(candidates) > 1 or is_weak:
         names = [column.name for column in candidates]
         if len(names) == 1:

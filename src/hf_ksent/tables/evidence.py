@@ -105,7 +105,8 @@ class Column:
     @property
     def is_status(self) -> bool:
         """A few words over and over, such as 작성완료 or Y and N."""
-        return self.repeats and self.distinct <= 10 and len(self.texts) > 2 and not self.has_sentences
+        is_said = self.has_sentences or (self.is_named and self._share(is_verdict) > 0.25)
+        return self.repeats and self.distinct <= 10 and len(self.texts) > 2 and not is_said
 
     @property
     def thanks_the_customer(self) -> bool:
@@ -140,8 +141,6 @@ def _by_cells(columns: list[Column]) -> list[Column]:
     if any(column.texts and not column.is_reply for column in found):
         found = [column for column in found if not column.is_reply]
     found = _prefer(found, lambda column: column.has_sentences or column.is_named)
-    if any(column.has_sentences and column.is_korean for column in found):
-        found = [column for column in found if column.is_korean or not column.texts]
     most = max((column.distinct for column in found), default=0)
 
     def is_template(column: Column) -> bool:
@@ -149,7 +148,10 @@ def _by_cells(columns: list[Column]) -> list[Column]:
         is_trusted = column.key in REVIEW_NAMES and column.distinct > 3
         return column.repeats and 0 < column.distinct * 3 <= most and not is_trusted
 
-    return [column for column in found if not is_template(column)]
+    found = [column for column in found if not is_template(column)]
+    if any(column.has_sentences and column.is_korean for column in found):
+        return [column for column in found if column.is_korean or not column.texts]
+    return found
 
 
 def _by_names(columns: list[Column]) -> list[Column]:

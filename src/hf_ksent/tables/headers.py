@@ -86,9 +86,11 @@ def _is_header(row: Row, below: list[Row]) -> bool:
 def _is_second_header_row(upper: Row, lower: Row, below: list[Row], names: Collection[str]) -> bool:
     """A row of names under a row of names. It leaves gaps, as merged cells do, or says the same in other words."""
     cells = _filled(lower)
-    if len(lower) < 2 or len(_filled(upper)) < 2 or upper == lower or any(map(is_value, cells)) or has_review(lower):
+    if len(lower) < 2 or len(_filled(upper)) < 2 or upper == lower or any(map(is_value, cells)):
         return False
     named, heading = count_names(lower, names), _names_over_values(lower, below)
+    if has_review(lower):  # a template's instructions, if they stand over numbers and dates
+        return heading >= 2 and len(below) > 2 and count_names(upper, names) > 0
     pairs = list(zip_longest(upper, lower))
     has_gap = any(
         (is_blank(above) or (position and above == pairs[position - 1][0])) and not is_blank(cell)

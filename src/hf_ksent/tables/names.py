@@ -24,11 +24,12 @@ USUAL_NAMES = frozenset(TEXT_NAMES + LABEL_NAMES + RATING_NAMES)
 
 # These are searched for in a name's key.
 TEXT_HINT = re.compile("|".join((*TEXT_NAMES, "고객의?소리", "한마디", "소감", "사용기", "^voc")))
-TITLE = re.compile("제목|타이틀|title|headline|subject")
+TITLE = re.compile("제목|타이틀|헤드라인|title|headline|subject")
 DIGEST = re.compile("요약|키워드|태그|summary|keyword|tags?$")
 REPLY = re.compile(
     "답글|대댓글|회신|repl[yi]"
-    "|(사장님|판매자|관리자|운영자|업체|seller|owner|developer)(?!.*(리뷰|후기|평가|review)$)"  # not 업체 후기
+    "|(사장님|판매자|관리자|운영자|업체|seller|owner|developer)"
+    "(?!에게|께|.*(리뷰|후기|평가|review)$)"  # not 사장님께 한마디, or 업체 후기
 )
 # The shop's in most exports, but the customer's in a survey or a forum.
 ANSWER = re.compile(
@@ -37,7 +38,7 @@ ANSWER = re.compile(
 # Columns that hold words, but not opinions.
 NO_OPINION = re.compile(
     "(상품|품명|옵션|주소|작성자|리뷰어|이름|닉네임|배송(메모|메[시세]지|요청사항)|(상품|제품)(설명|정보)"
-    "|product|name|nm|nick|reviewer|address|author|url|deliverymessage|productdescription)$"
+    "|product|name|nm|nick|^user|reviewer|address|author|url|deliverymessage|productdescription)$"
 )
 _OVERALL = "전체|종합|전반적?인?|총점|^총|overall|total"
 _WHOLE = re.compile(f"{_OVERALL}|^내|나의|구매자?|고객|사용자|작성자|리뷰|후기|평가|reviews?|user|customer|given")

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+MAX_HEADER_ROW = 1 << 20  # the rows above it are held in memory
 
 _MARKUP_SUFFIXES = (".xls", ".xlsx", ".html", ".htm", ".xml")
 _WORKBOOK = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
@@ -41,7 +42,7 @@ _NOT_TABLES = {
 _MARKUP = re.compile(
     r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|style|table|title|(\w+:)?workbook)[\s>])", re.IGNORECASE
 )
-_FRAGMENT = re.compile(r"\s*<(\w+>\s*\n\s*<\w|(?s:.*)<table\b(?s:.*)<tr\b)", re.IGNORECASE)  # with no head
+_FRAGMENT = re.compile(r"\s*<(\w+>\s*\n\s*<\w|(?s:.*)<table\b(?s:.*)<tr\b)", re.IGNORECASE | re.ASCII)  # no head
 # Objects, a list of strings or a list of rows. Python's quotes count, so that its lists are refused and not labelled.
 _JSON = re.compile(
     r"""[\s\[]*\{\s*["'][^"'\n]*["']\s*:|\s*\[[\s\[]*(["'])(?:(?!\1)[^\\\n]|\\.)*\1\s*(,\s*["'\d]|\]\s*\Z)"""
@@ -128,8 +129,10 @@ def open_table(
     header_row: int | None = None,
 ) -> Table:
     """A file's table, to stream. `names` are columns that the user has named, which help to find the header."""
-    if header_row is not None and header_row < 0:
-        raise KsentError(f"There is no row {header_row}. Pass `header_row` a row's number, or 0 for no header.")
+    if header_row is not None and not 0 <= header_row <= MAX_HEADER_ROW:
+        raise KsentError(
+            f"There is no row {header_row}. Pass `header_row` 1 to {MAX_HEADER_ROW:,}, or 0 for no header."
+        )
     named = frozenset(key for name in names if (key := name_key(name)) and not key.isdecimal())
     table = _open(Path(path), Reading(sheet, named, delimiter, encoding, header_row))
     if not table.size:

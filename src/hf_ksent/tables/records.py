@@ -15,7 +15,7 @@ from hf_ksent.tables.decoding import check_lines, open_text, read_text
 from hf_ksent.tables.evidence import Column
 from hf_ksent.tables.grids import named_sheet
 from hf_ksent.tables.layout import HEAD_ROWS, Reading, Table
-from hf_ksent.tables.names import REVIEW_NAMES, TEXT_HINT, name_key
+from hf_ksent.tables.names import REPLY, REVIEW_NAMES, TEXT_HINT, name_key
 
 logger = logging.getLogger(__name__)
 
@@ -160,13 +160,16 @@ def _has_named_reviews(records: list[Record]) -> bool:
     return any(column.key in REVIEW_NAMES for column in _opinions(records))
 
 
+def _is_envelope(records: list[Record]) -> bool:
+    return all(column.key in ("message", "msg") for column in _opinions(records))
+
+
 def _are_rows(name: str, items: list[Record], outer: list[Record], reading: Reading) -> bool:
     """A page's message or a product's content gives way to its list of rows, but a review not to its comments."""
     key = name_key(name)
     if reading.named or _has_named_reviews(outer) or not _ROWS.search(key) or _ASIDE.search(key):
         return False
-    is_envelope = all(column.key == "message" for column in _opinions(outer))
-    return bool(_opinions(items)) and (is_envelope or _has_own_texts(items, reading))
+    return bool(_opinions(items)) and (_is_envelope(outer) or _has_own_texts(items, reading))
 
 
 def _find_rows(records: Records, path: Path, reading: Reading) -> tuple[Records, str | None]:
@@ -178,6 +181,8 @@ def _find_rows(records: Records, path: Path, reading: Reading) -> tuple[Records,
         lists = {name: entry for name, entry in lists.items() if _are_rows(name, entry[1], outer, reading)}
         if not lists:
             return records, None
+    elif reading.sheet is None and not reading.named and not _is_envelope(outer):
+        lists = {name: entry for name, entry in lists.items() if not REPLY.search(name_key(name))}
     if reading.sheet is not None and not lists:
         raise KsentError(f"{path} is not a workbook, so it has no sheet '{reading.sheet}'. Leave out `sheet`.")
     found = [name for name, (_, items) in lists.items() if _has_own_texts(items, reading)]
@@ -192,7 +197,7 @@ def _find_rows(records: Records, path: Path, reading: Reading) -> tuple[Records,
     if found:
         logger.info(f"The rows are the items of '{found[0]}'.")
         return lambda: _unwrapped(records(), lists[found[0]][0], len(head) > 1), found[0]
-    only = outer[0] if len(outer) == 1 else {}
+    only = outer[0] if len(outer) == 1 and _is_envelope(outer) else {}
     if inner := [cell for key, cell in only.items() if isinstance(cell, list) or (key, cell) == ("data", None)]:
         if not any(inner):
             raise KsentError(f"{path} has no rows: its list of records is empty. Choose a file with texts in it.")
