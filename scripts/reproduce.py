@@ -12,7 +12,7 @@ from pathlib import Path
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
-from reproduction import bundled, papers, reviews, senses
+from reproduction import bundled, fine_tuning, papers, reviews, senses
 from reproduction.experiments import Experiments, markdown
 
 from hf_ksent import KsentError
@@ -34,7 +34,8 @@ TABLES = {
     "neutral": reviews.neutral,
     "behaviours": reviews.behaviours,
     "opinions": reviews.opinions,
-    "fine-tuning": bundled.fine_tuning,
+    "fine-tuning": fine_tuning.from_textcnn,
+    "fine-tuning-elmo": fine_tuning.from_elmo,
 }
 
 

@@ -5,6 +5,7 @@ import random
 
 import torch
 
+from hf_ksent.modeling.linear_path import ngram_hashes
 from hf_ksent.registration import ARCHITECTURES
 from hf_ksent.tokenization.vocabularies import train_tokenizer
 
@@ -31,10 +32,12 @@ VARIANTS = {
     "textcnn": ("textcnn", "bpe", {**_CNN, "mean_pooling": True}),
     "textcnn-static": ("textcnn", "word", {**_CNN, "variant": "static", "max_norm": 3}),
     "textcnn-multichannel": ("textcnn", "prefix", {**_CNN, "variant": "multichannel", "hidden_sizes": [10]}),
+    "textcnn-linear-path": ("textcnn", "bpe", {**_CNN, "linear_features": 300}),
     "charcnn": ("charcnn", "syllable", {**_CHARS, "embedding_size": 8, "input_length": None, "init_std": None}),
     "charcnn-one-hot": ("charcnn", "korean-alphabet", {**_CHARS, "input_length": 40, "init_std": 0.3}),
     "bilstm": ("bilstm", "bpe", _RNN),
     "bilstm-last-state": ("bilstm", "jamo", {**_RNN, "attention": False}),
+    "bilstm-linear-path": ("bilstm", "syllable", {**_RNN, "linear_features": 300}),
     "elmo-bigru": ("elmo-bigru", "bpe", {**_RNN, "bilm": BILM}),
     "elmo-frozen-bigrams": (
         "elmo-bigru",
@@ -55,7 +58,13 @@ def tiny_model(variant, **config):
     classes = ARCHITECTURES[architecture]
     torch.manual_seed(0)
     model = classes.classifier(classes.config(vocab_size=len(tokenizer), **{**settings, **config}))
-    return model.set_vocabulary(tokenizer.tokens_by_id()).eval(), tokenizer
+    model.set_vocabulary(tokenizer.tokens_by_id()).eval()
+    if (path := model.linear_path) is not None:
+        codes, _ = path.syllables(*tokenizer(TEXTS[:8], padding=True, return_tensors="pt").values())
+        by_slot = {hash_ % path.slot_count: hash_ for hash_ in ngram_hashes(codes).flatten().tolist() if hash_}
+        hashes = torch.tensor(list(by_slot.values())[: model.config.linear_features])
+        path.fill(hashes, 1 + torch.rand(len(hashes)), 0.1 * torch.randn(len(hashes), model.config.num_labels))
+    return model, tokenizer
 
 
 def fit(model, tokenizer, reviews=REVIEWS, steps=40):

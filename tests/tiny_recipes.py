@@ -11,6 +11,9 @@ def write_recipe(folder, variant, **sections):
     architecture, kind, model = ("bilm", "bpe", BILM) if variant == "bilm" else VARIANTS[variant]
     recipe = {"architecture": architecture, "model": model, "tokenizer": {"kind": kind, "vocab_size": 90}}
     recipe["training"] = TRAINING
+    if "linear_features" in model:  # which training settles
+        recipe["model"] = {key: value for key, value in model.items() if key != "linear_features"}
+        recipe["training"] = {**TRAINING, "linear_path": True}
     if "bilm" in model:
         bilm_folder = folder / f"for-{variant}"
         bilm_folder.mkdir(exist_ok=True)

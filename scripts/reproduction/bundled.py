@@ -10,12 +10,11 @@ import hf_ksent
 from hf_ksent.core.bundled import NSMC_MODELS
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.sources import load_examples
-from hf_ksent.evaluation.baselines import score_svm, svm_scores
+from hf_ksent.evaluation.baselines import svm_scores
 from hf_ksent.evaluation.faithfulness import measure_faithfulness
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
 from hf_ksent.evaluation.records import save_evaluation
-from hf_ksent.tables.labels import LabelOptions
 from reproduction.experiments import Experiments, Row, budget, percent
 
 FAITHFULNESS_ROWS = 1000
@@ -98,26 +97,3 @@ def _svm_balanced_accuracies(train: Examples, sets: dict[str, Examples]) -> Row:
     answers = svm_scores(train, [text for examples in sets.values() for text in examples.texts]).argmax(axis=1)
     parts = np.split(answers, np.cumsum([len(examples) for examples in sets.values()])[:-1])
     return {key: balanced_accuracy_score(sets[key].targets, part) for key, part in zip(sets, parts, strict=True)}
-
-
-def _fine_tuned(experiments: Experiments, name: str, train_file: str, test_file: str, column: str | None) -> Row:
-    train, test = experiments.data(f"{name}/{train_file}"), experiments.data(f"{name}/{test_file}")
-    options = LabelOptions(label_column=column)
-    settings = ["init=ksent-elmo-bigru"] + [f"data.label_column={column}"] * bool(column)
-    model = experiments.train(f"fine-tuned-{name}", "fine-tune", train, settings)
-    svm = experiments.remember(
-        f"svm-{name}", lambda: score_svm(*(load_examples(path, "test", options) for path in (train, test)))
-    )
-    return {
-        "Data": name,
-        "Test rows": f"{svm['rows']:,}",
-        "`ksent-elmo-bigru`": percent(experiments.score(model, test, options)["macro_f1"]),
-        "SVM": percent(svm["macro_f1"]),
-        "Budget": budget(model),
-    }
-
-
-def fine_tuning(experiments: Experiments) -> Iterator[Row]:
-    """Macro-F1 after fine-tuning with the defaults."""
-    yield _fine_tuned(experiments, "hate-speech", "train.tsv", "dev.tsv", "hate")
-    yield _fine_tuned(experiments, "kote", "val.tsv", "test.tsv", None)

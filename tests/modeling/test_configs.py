@@ -4,7 +4,7 @@ import pytest
 from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoConfig
 
-from hf_ksent.modeling.base import FORMAT_VERSION
+from hf_ksent.modeling.base_config import FORMAT_VERSION, NEWEST_FORMAT
 from hf_ksent.modeling.bilm import BiLMConfig
 from hf_ksent.modeling.bilstm import BiLSTMConfig
 from hf_ksent.modeling.charcnn import CharCNNConfig
@@ -41,7 +41,7 @@ def test_a_newer_format_is_refused_before_its_fields_are_read(tmp_path):
     saved = json.loads((tmp_path / "config.json").read_text())
     assert saved["format_version"] == FORMAT_VERSION
 
-    newer = saved | {"format_version": FORMAT_VERSION + 1, "filters": {"a": "new form"}}
+    newer = saved | {"format_version": NEWEST_FORMAT + 1, "filters": {"a": "new form"}}
     (tmp_path / "config.json").write_text(json.dumps(newer))
     with pytest.raises(ValueError, match="upgrade hf_ksent"):
         AutoConfig.from_pretrained(tmp_path)

@@ -63,7 +63,7 @@ def evaluate(
         raise KsentError("--train-data is what --baselines train on. Pass both.")
 
     from hf_ksent.evaluation.records import read_record, save_evaluation
-    from hf_ksent.evaluation.splits import data_name, load_splits
+    from hf_ksent.evaluation.splits import LEARNT_VALIDATION, data_name, has_learnt_validation, load_splits
     from hf_ksent.runtime.classifier import load
     from hf_ksent.runtime.locating import model_folder
     from hf_ksent.tables.labels import LabelOptions
@@ -78,6 +78,8 @@ def evaluate(
         if model not in BUNDLED_MODELS and not Path(model).expanduser().is_dir():
             raise KsentError(f"--save writes to a model's folder, but {model} is on the Hub. Use --json instead.")
         read_record(folder / "evaluation.json")
+        if split == "validation" and has_learnt_validation(folder):
+            raise KsentError(f"--save would put scores that are too high on the model's card. {LEARNT_VALIDATION}")
     classifier = load(model, backend=backend)
     options = LabelOptions(text_column, label_column, sheet, labels, star_threshold, delimiter, encoding, header_row)
     scored, train = load_splits(classifier, folder, data, split, options, baselines, train_data)

@@ -13,15 +13,21 @@ FINE_TUNING_RECIPE = "fine-tune"
 SCORE_NAMES = {"before": "Before fine-tuning", "after": "This model", "svm": "Character n-gram SVM"}
 
 
-def _print_scores(record: dict[str, Any]) -> None:
-    scores = {**record.get("compared", {}), "after": record["metrics"]}
-    print(f"On the {record['data']['rows']['validation']:,} validation rows:")
+def _print_models(title: str, scores: dict[str, Any]) -> None:
+    print(title)
     for key, name in SCORE_NAMES.items():
         if key in scores:
             print(f"  {name:<22}" + "  ".join(f"{metric} {value:.4f}" for metric, value in scores[key].items()))
+
+
+def _print_scores(record: dict[str, Any]) -> None:
+    scores = {**record.get("compared", {}), "after": record["metrics"]}
+    _print_models(f"On the {record['data']['rows']['validation']:,} validation rows:", scores)
     for name, metrics in record.get("by_source", {}).items():
         figures = "  ".join(f"{metric} {value:.4f}" for metric, value in metrics.items() if metric != "rows")
         print(f"    {printable(name):<20}{figures}  ({metrics['rows']:,} rows)")
+    if folds := record.get("cross_validation"):
+        _print_models(f"More reliably, cross-validated on {folds['rows']:,} rows:", folds)
 
 
 def train(

@@ -18,6 +18,10 @@ from hf_ksent.tables.labels import LabelOptions
 
 logger = logging.getLogger(__name__)
 
+LEARNT_VALIDATION = (
+    "This model learnt its validation rows after training had scored them. "
+    "Quote the scores in its training.json, score another file, or train with training.refit=false."
+)
 Loader = Callable[[str, str, LabelOptions], Examples]
 
 
@@ -59,6 +63,12 @@ def _loader(classifier: Classifier, folder: Path) -> Loader:
     return load
 
 
+def has_learnt_validation(folder: Path) -> bool:
+    """Whether the model's linear path was fitted again on every row, once the run had scored it."""
+    path = read_record(folder / "training.json").get("linear_path")
+    return isinstance(path, dict) and bool(path.get("learnt_validation"))
+
+
 def _rebuild_validation(folder: Path, source: str, given: LabelOptions, load: Loader) -> Splits:
     record = read_record(folder / "training.json")
     try:
@@ -77,6 +87,8 @@ def _rebuild_validation(folder: Path, source: str, given: LabelOptions, load: Lo
             f"The model was validated on {rows} rows of {name}, but {source} gives {len(validation)}. "
             "Pass the data that it was trained on, or use `split='test'`."
         )
+    if has_learnt_validation(folder):
+        logger.warning(f"These scores are too high. {LEARNT_VALIDATION}")
     return Splits(validation, train)
 
 

@@ -49,6 +49,11 @@ class LogitsOnly(nn.Module):
         return self.network(input_ids=input_ids, attention_mask=attention_mask).logits
 
 
+class LinearPathOnly(LogitsOnly):
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self.network.linear_path(input_ids, attention_mask.bool())
+
+
 def trace(module: nn.Module, fold_constants: bool = True) -> bytes:
     """The graph of a module that maps `input_ids` and `attention_mask`, of any size, to logits."""
     mask = torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
@@ -81,9 +86,9 @@ def _probes(count: int, tokenizer: Any, description: Description) -> list[Batch]
     return list(rows.batches(description.max_length, PROBE_TOKEN_BUDGET, description.input_length or 1))
 
 
-def _traced_graph(network: Any) -> onnx.ModelProto:
+def _traced_graph(network: Any, part: type[LogitsOnly] = LogitsOnly) -> onnx.ModelProto:
     """Each weight is as the checkpoint has it, under its name there. ONNX Runtime rearranges them on loading."""
-    model = onnx.load_from_string(trace(LogitsOnly(network), fold_constants=False))
+    model = onnx.load_from_string(trace(part(network), fold_constants=False))
     names = {tensor.name: tensor.name.removeprefix("network.") for tensor in model.graph.initializer}
     for tensor in model.graph.initializer:
         tensor.name = names[tensor.name]
@@ -92,8 +97,20 @@ def _traced_graph(network: Any) -> onnx.ModelProto:
     return model
 
 
+def _tabulated(network: Any, int8: bool) -> onnx.ModelProto:
+    """The tables' graph, plus the linear path's if there is one."""
+    model = tabulated_graph(network, int8)
+    if network.linear_path is not None:
+        path, terms = _traced_graph(network, LinearPathOnly).graph, ["network_logits", "linear_logits"]
+        for graph, term in zip((model.graph, path), terms, strict=True):
+            next(node for node in graph.node if "logits" in node.output).output[0] = term
+        model.graph.initializer.extend(path.initializer)
+        model.graph.node.extend([*path.node, onnx.helper.make_node("Add", terms, ["logits"])])
+    return model
+
+
 def _rounded(exact: onnx.ModelProto, network: Any) -> onnx.ModelProto | None:
-    return tabulated_graph(network, int8=True) if can_tabulate(network) else quantize(exact)
+    return _tabulated(network, int8=True) if can_tabulate(network) else quantize(exact)
 
 
 def _logits(model: onnx.ModelProto, batches: list[Batch]) -> np.ndarray:
@@ -118,7 +135,7 @@ def export_graph(
     description, probes = backend.description, _probes(CHECKED_TEXTS, tokenizer, backend.description)
     expected = np.concatenate(backend.run(probes))
     try:
-        exact = tabulated_graph(network, int8=False) if can_tabulate(network) else _traced_graph(network)
+        exact = _tabulated(network, int8=False) if can_tabulate(network) else _traced_graph(network)
         np.testing.assert_allclose(_logits(exact, probes), expected, rtol=TOLERANCE, atol=TOLERANCE)
     except Exception as error:  # the exporter and the runtime each fail in their own ways
         raise NotExportable("This model's ONNX export does not give its scores. Use the torch backend.") from error

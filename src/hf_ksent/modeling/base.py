@@ -1,75 +1,24 @@
-"""What every architecture has in common: the config, the encoder's interface, the head and the loss."""
+"""What every architecture has in common: the encoder's interface, the head and the loss."""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import torch
-from huggingface_hub.dataclasses import strict
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import ModelOutput
 
-from .layers import InputLayer
+from .base_config import FORMAT_VERSION as FORMAT_VERSION
+from .base_config import LINEAR_PATH_FORMAT
+from .base_config import KsentConfig as KsentConfig
+from .base_config import NewerFormatError as NewerFormatError
+from .layers import InputLayer, zero_padding
+from .linear_path import LinearPath
 from .relevance import RelevanceRules
-from .remote_code import save_code, without_remote_pipeline
-
-FORMAT_VERSION = 1
-
-
-class NewerFormatError(ValueError):
-    """A config from a later release."""
-
-
-@strict
-class KsentConfig(PreTrainedConfig):
-    """`max_norm` caps the L2 norm of each class's output weights while training (Kim 2014)."""
-
-    format_version: int = FORMAT_VERSION
-    vocab_size: int = 8000
-    pad_token_id: int = 0
-    dropout: float | int = 0.5
-    max_norm: float | int | None = None
-
-    @classmethod
-    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
-        # Before any field is parsed, since a newer format may have changed them.
-        version = config_dict.get("format_version", FORMAT_VERSION)
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise NewerFormatError(
-                f"This model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
-                "upgrade hf_ksent."
-            )
-        # A head of another size is for another task, which its first labels then settle.
-        saved = len(config_dict.get("id2label") or "01")
-        if (kwargs.get("num_labels") or len(kwargs.get("id2label") or ()) or saved) != saved:
-            config_dict = {**config_dict, "problem_type": None}
-        installed = not cls.is_remote_code()
-        return super().from_dict(without_remote_pipeline(config_dict) if installed else config_dict, **kwargs)
-
-    def save_pretrained(self, save_directory: str | Path, *args: Any, **kwargs: Any) -> None:
-        # On every save, since Trainer's push_to_hub uploads what a plain save wrote.
-        super().save_pretrained(save_directory, *args, **kwargs)
-        save_code(self, Path(save_directory))
-
-    def describe(self) -> str:
-        """How a model card names this network."""
-        return f"a {self.model_type} network"
-
-    def validate_sizes(self) -> None:
-        for name, value in vars(self).items():
-            if name.endswith(("_size", "_sizes", "filters", "_layers", "_buckets")) and value is not None:
-                numbers = value if isinstance(value, list | tuple) else [value]
-                if any(number < 1 for number in numbers):
-                    raise ValueError(f"{name} is {value}: use positive numbers.")
-            if name.endswith("dropout") and not 0 <= value < 1:
-                raise ValueError(f"{name} is {value}: use a rate from 0 up to, but not including, 1.")
-        if self.max_norm is not None and self.max_norm < 0:
-            raise ValueError(f"max_norm is {self.max_norm}: use a positive number, or None for no cap.")
 
 
 class Encoded(NamedTuple):
@@ -145,7 +94,7 @@ class KsentPreTrainedModel(PreTrainedModel):
             raise ValueError(f"This {self.config.model_type} has no token embeddings to resize: train a new model.")
         embeddings = self._get_resized_embeddings(old, *args, **kwargs).requires_grad_(old.weight.requires_grad)
         self.base_model.embeddings = embeddings
-        for tensor in self.base_model.per_token_tensors():
+        for tensor in self.per_token_tensors():
             resized = tensor.new_zeros(embeddings.num_embeddings, *tensor.shape[1:])
             resized[: len(tensor)] = tensor.data[: len(resized)]
             tensor.data = resized
@@ -216,7 +165,7 @@ def classification_loss(logits: Tensor, labels: Tensor, problem_type: str, weigh
 
 
 class KsentForSequenceClassification(KsentPreTrainedModel):
-    """Any encoder, then dropout and one linear layer."""
+    """Any encoder, then dropout and one linear layer. A linear path, if there is one, adds to the logits."""
 
     encoder_class: ClassVar[type[KsentModel]]
     default_explanation: ClassVar[str] = "lrp"  # an architecture names another method if that measures better
@@ -226,14 +175,48 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
         self.encoder = self.encoder_class(config)
         self.dropout = nn.Dropout(config.dropout)
         self.classifier = nn.Linear(self.encoder.output_size, config.num_labels)
+        self.input_layer = InputLayer(self.embed, self.word_vectors)
+        self.linear_path: LinearPath | None = None
+        if config.linear_features:
+            self.add_linear_path(config.linear_features)
         self.post_init()
 
+    def add_linear_path(self, features: int) -> LinearPath:
+        """An empty one, for the caller to fill."""
+        self.config.linear_features, self.config.format_version = features, LINEAR_PATH_FORMAT
+        self.linear_path = LinearPath(self.config.vocab_size, features, self.config.num_labels).train(self.training)
+        return self.linear_path
+
+    def per_token_tensors(self) -> list[Tensor]:
+        own = [] if self.linear_path is None else [self.linear_path.syllables.spellings.table]
+        return self.encoder.per_token_tensors() + own
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings() if self.linear_path is None else self.input_layer
+
     def embed(self, input_ids: Tensor) -> Tensor:
-        return self.encoder.embed(input_ids)
+        """The encoder's embeddings, then what each token adds to each logit by the linear path, if there is one."""
+        embeddings = self.encoder.input_layer(input_ids, self.encoder.embed)
+        if self.linear_path is None:
+            return embeddings
+        votes = self.linear_path.by_token(input_ids, input_ids != self.config.pad_token_id)
+        return torch.cat([embeddings, votes.to(embeddings)], dim=-1)
+
+    def _take_votes(self, embeddings: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Undoes `embed`: the encoder's embeddings, and the linear path's logits (batch, labels)."""
+        labels = self.config.num_labels
+        return embeddings[..., :-labels], zero_padding(embeddings[..., -labels:], mask).sum(1)
 
     def classify(self, embeddings: Tensor, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """The logits (batch, labels) of what `embed` returned, or of a changed copy."""
-        return self.classifier(self.dropout(self.encoder.encode(embeddings, input_ids, attention_mask.bool()).pooled))
+        mask, votes = attention_mask.bool(), None
+        if self.linear_path is not None:
+            embeddings, votes = self._take_votes(embeddings, mask)
+        return self._head(self.encoder.encode(embeddings, input_ids, mask).pooled, votes)
+
+    def _head(self, pooled: Tensor, votes: Tensor | None) -> Tensor:
+        logits = self.classifier(self.dropout(pooled))
+        return logits if votes is None else logits + votes
 
     def relevance(
         self, input_ids: Tensor, attention_mask: Tensor, logit_weights: Callable[[Tensor], Tensor]
@@ -258,8 +241,15 @@ class KsentForSequenceClassification(KsentPreTrainedModel):
     ) -> SequenceClassifierOutput:
         if self.training and self.config.max_norm:  # here, so that it holds in any training loop
             self.classifier.weight.data.renorm_(p=2, dim=0, maxnorm=self.config.max_norm)
+        votes = None
+        if self.linear_path is not None:
+            attention_mask = token_mask(input_ids, attention_mask, inputs_embeds, self.config.pad_token_id)
+            if inputs_embeds is None:
+                padded = cast(Tensor, input_ids).masked_fill(~attention_mask, self.config.pad_token_id)
+                inputs_embeds = self.input_layer(padded, self.embed)
+            inputs_embeds, votes = self._take_votes(inputs_embeds, attention_mask)
         encoded = self.encoder(input_ids, attention_mask, output_attentions, inputs_embeds, output_hidden_states)
-        logits = self.classifier(self.dropout(encoded.pooler_output))
+        logits = self._head(encoded.pooler_output, votes)
         loss = None if labels is None else classification_loss(logits, labels, self._problem_type(labels))
         return SequenceClassifierOutput(loss, logits, encoded.hidden_states, encoded.attentions)
 

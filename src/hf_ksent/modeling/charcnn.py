@@ -26,6 +26,7 @@ class CharCNNConfig(KsentConfig):
 
     vocab_size: int = 70 + SPECIAL_TOKENS
     embedding_size: int | None = None
+    embedding_dropout: float | int = 0.0
     input_length: int | None = 1014
     filters: int = 256
     kernel_sizes: list[int] | tuple[int, ...] = (7, 7, 3, 3, 3, 3)
@@ -70,6 +71,7 @@ class CharCNNModel(KsentModel):
         super().__init__(config)
         width = config.embedding_size
         self.embeddings = Embedding(config.vocab_size, width, init_range=0.5) if width else None
+        self.embedding_dropout = nn.Dropout(config.embedding_dropout)
         self.input_size = width or config.vocab_size - SPECIAL_TOKENS
         in_sizes = [self.input_size] + [config.filters] * (len(config.kernel_sizes) - 1)
         self.convolutions = nn.ModuleList(
@@ -98,7 +100,7 @@ class CharCNNModel(KsentModel):
         return (input_ids.unsqueeze(-1) == columns + SPECIAL_TOKENS).to(self.dtype)
 
     def encode(self, embeddings: Tensor, input_ids: Tensor, mask: Tensor) -> Encoded:
-        embeddings = zero_padding(embeddings, mask)
+        embeddings = zero_padding(self.embedding_dropout(embeddings), mask)
         length = self.config.input_length
         states, pooled = self._any_length(embeddings, mask) if length is None else self._fixed(embeddings, mask, length)
         for index, layer in enumerate(self.hidden):

@@ -50,6 +50,8 @@ class OnnxBackend:
         tensors = saved.arrays()
         self.textcnn = TabulatedTextCNN(tensors, self.precision == "int8") if graph.manifest.tabulated else None
         tensors |= self.textcnn.tensors() if self.textcnn else {}
+        if saved.config.get("linear_features"):  # which only the graph computes
+            self.textcnn = None
         try:
             self.session = Session(graph.content, {name: tensors[name] for name in graph.manifest.tensors})
         except Exception as error:  # ONNX Runtime's errors share no base class

@@ -24,7 +24,7 @@ from hf_ksent.training.recipe import Recipe, merge
 logger = logging.getLogger(__name__)
 
 Start = tuple[KsentPreTrainedModel, KsentTokenizer]
-SET_BY_TRAINING = {"format_version", "vocab_size", "pad_token_id"}
+SET_BY_TRAINING = {"format_version", "vocab_size", "pad_token_id", "linear_features"}
 TYPE_NAMES = {
     int: "a whole number",
     float: "a number",
@@ -189,6 +189,8 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
         )
     model = type(source)(_config(type(old), merge(_settings(old), recipe.model), vocab_size=old.vocab_size, **head))
     _copy_weights(source.encoder, model.encoder)
+    if old.linear_features:
+        logger.info(f"The linear path of {name} is not carried over. To keep what it learnt, train on its rows too.")
     if old.label2id and old.label2id.keys() == head["label2id"].keys():
         order = [old.label2id[label] for label in corpus.validation.labels]
         model.classifier.load_state_dict({key: value[order] for key, value in source.classifier.state_dict().items()})

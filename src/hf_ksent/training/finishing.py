@@ -21,6 +21,8 @@ from hf_ksent.export.graph_files import complete_folder
 from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.corpus import Corpus
+from hf_ksent.training.folds import Fold
+from hf_ksent.training.linear_finishing import add_linear_path
 from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe, change_paths
 from hf_ksent.training.trainer import validation_metrics
@@ -40,7 +42,7 @@ def average_with_start(prepared: Prepared, share: float) -> None:
         parameter.lerp_(start.get_parameter(name), share)
 
 
-def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
+def _calibrate(prepared: Prepared, recipe: Recipe) -> tuple[np.ndarray, dict[str, Any]]:
     """The temperature is folded into the head, so that every way of running the model gives calibrated scores."""
     model, validation, method = prepared.model, prepared.validation, recipe.training.calibration
     classifier = Classifier.from_model(model, prepared.tokenizer)
@@ -53,14 +55,23 @@ def calibrate_and_score(prepared: Prepared, recipe: Recipe) -> dict[str, Any]:
         with torch.no_grad():
             model.classifier.weight.div_(temperature)
             model.classifier.bias.div_(temperature).add_(torch.from_numpy(bias).float())
-    logits, origins = classifier.logits(validation.texts), np.array(validation.ids)
+    return classifier.logits(validation.texts), {"temperature": temperature}
+
+
+def calibrate_and_score(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -> dict[str, Any]:
+    if recipe.training.linear_path:
+        logits, record = add_linear_path(prepared, recipe, folds)
+    else:
+        logits, record = _calibrate(prepared, recipe)
+    validation = prepared.validation
+    origins = np.array(validation.ids)
     metrics = validation_metrics(logits, validation.targets, validation.problem_type)
     by_source = {
         name: {"rows": int(rows.sum())}
         | validation_metrics(logits[rows], validation.targets[rows], validation.problem_type)
         for name, rows in ((name, origins == name) for name in sorted(set(validation.ids or ())))
     }
-    return {"temperature": temperature, "metrics": metrics} | ({"by_source": by_source} if recipe.sources else {})
+    return record | {"metrics": metrics} | ({"by_source": by_source} if recipe.sources else {})
 
 
 def _short_name(source: str) -> str:

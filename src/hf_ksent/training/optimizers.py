@@ -73,15 +73,13 @@ class Combined(Optimizer):
 
 
 def _rate_groups(named: dict[str, nn.Parameter], options: Training) -> list[dict[str, Any]]:
-    """A pretrained biLM may learn more slowly than the new layers above it."""
-    groups = [
-        {"params": [p for name, p in named.items() if (".bilm." in name) == pretrained], "lr": rate}
-        for pretrained, rate in [
-            (False, options.learning_rate),
-            (True, options.learning_rate * options.pretrained_rate_scale),
-        ]
-    ]
-    return [group for group in groups if group["params"]]
+    """A pretrained biLM may learn more slowly than the layers above it, and word vectors, seldom met, faster."""
+    scales = {"rest": 1, "bilm": options.pretrained_rate_scale, "words": options.embedding_rate_scale}
+    groups: dict[str, list[nn.Parameter]] = {part: [] for part in scales}
+    for name, parameter in named.items():
+        words = name == "encoder.embeddings.weight" and scales["words"] != 1  # or the groups of older checkpoints
+        groups["words" if words else "bilm" if ".bilm." in name else "rest"].append(parameter)
+    return [{"params": group, "lr": options.learning_rate * scales[part]} for part, group in groups.items() if group]
 
 
 def build_optimizer(model: nn.Module, options: Training) -> Optimizer:

@@ -132,6 +132,7 @@ class Training(Section):
     optimizer: Literal["adamw", "muon", "adadelta", "sgd"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
     pretrained_rate_scale: PositiveFloat = 1
+    embedding_rate_scale: PositiveFloat = 1
     weight_decay: Annotated[float, Field(ge=0)] = 0
     schedule: Literal["linear", "constant", "halving"] = "linear"
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0
@@ -147,9 +148,11 @@ class Training(Section):
     adversarial: Annotated[float, Field(ge=0)] = 0
     average_with_init: Annotated[float, Field(ge=0, lt=1)] = 0
     checks_per_epoch: PositiveInt = 1
-    select_by: Literal["accuracy", "macro_f1", "loss"] = "accuracy"
+    select_by: Literal["accuracy", "macro_f1", "loss", "last"] = "accuracy"
     patience: PositiveInt = 3
     calibration: Literal["temperature", "temperature-and-bias", "none"] = "temperature"
+    linear_path: bool = False
+    refit: bool = True
     storage: Literal["fp32", "fp16"] = "fp32"
 
     @model_validator(mode="before")
@@ -191,6 +194,12 @@ class Recipe(Section):
     def _only_a_classifier_is_pushed(self) -> Self:
         if self.training.adversarial and self.is_language_model:
             raise ValueError("training.adversarial is for a classifier, not a language model. Set it to 0.")
+        return self
+
+    @model_validator(mode="after")
+    def _only_a_classifier_has_a_linear_path(self) -> Self:
+        if self.training.linear_path and self.is_language_model:
+            raise ValueError("training.linear_path is for a classifier, not a language model. Set it to false.")
         return self
 
     @model_validator(mode="after")

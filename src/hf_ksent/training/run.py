@@ -5,18 +5,24 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 
 from hf_ksent.core.errors import KsentError
+from hf_ksent.core.files import staged
 from hf_ksent.corpora.nsmc import is_nsmc
+from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import Corpus, load_corpus, text_corpus
 from hf_ksent.training.finishing import average_with_start, calibrate_and_score, describe_run, save
+from hf_ksent.training.folds import Fold, choose_folds, without_fold
 from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, mention_idle_gpus, on_main_process
 from hf_ksent.training.rating_task import without_rating_outputs
@@ -80,14 +86,41 @@ def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
     return facts | ({"metrics": {"perplexity": trainer.state.best_metric}} if recipe.is_language_model else {})
 
 
-def _finish(recipe: Recipe, prepared: Prepared, record: dict[str, Any], work: Path, output: Path) -> dict[str, Any]:
-    if not all(parameter.isfinite().all() for parameter in prepared.model.parameters()):
+def _score_fold(recipe: Recipe, run: Prepared, folder: Path, path: Path) -> None:
+    if recipe.training.average_with_init:
+        average_with_start(run, recipe.training.average_with_init)
+    with staged(path) as draft, draft.open("wb") as file:
+        np.save(file, Classifier.from_model(run.model, run.tokenizer).logits(run.validation.texts))
+    shutil.rmtree(folder)
+
+
+def _cross_validate(recipe: Recipe, prepared: Prepared, work: Path) -> list[Fold]:
+    """Train a copy of the starting model for each fold. A resumed run finds the logits of those that are done."""
+    folds, chosen = [], choose_folds(prepared.train, len(prepared.validation), recipe.seed)
+    for number, held_out in enumerate(chosen, start=1):
+        folder, path = work / f"fold-{number}", work / f"fold-{number}.npy"
+        if not on_main_process(path.exists):
+            logger.info(f"Cross-validating: fold {number} of {len(chosen)}.")
+            run = without_fold(prepared, held_out)._replace(model=deepcopy(prepared.model))
+            _fit(recipe, run, folder)
+            on_main_process(partial(_score_fold, recipe, run, folder, path))
+        folds.append(Fold(held_out, on_main_process(partial(np.load, path))))
+    if folds:
+        logger.info("Training the model itself.")
+    return folds
+
+
+def _finish(
+    recipe: Recipe, prepared: Prepared, folds: list[Fold], record: dict[str, Any], work: Path, output: Path
+) -> dict[str, Any]:
+    finite = all(parameter.isfinite().all() for parameter in prepared.model.parameters())
+    if not (finite and all(np.isfinite(fold.logits).all() for fold in folds)):
         shutil.rmtree(work)
         raise KsentError("Training diverged: the weights are not finite. Lower training.learning_rate.")
     if recipe.training.average_with_init:
         average_with_start(prepared, recipe.training.average_with_init)
     if not recipe.is_language_model:
-        record |= calibrate_and_score(prepared, recipe)
+        record |= calibrate_and_score(prepared, recipe, folds)
         if recipe.init and not recipe.sources:
             record["compared"] = compare(recipe.init, prepared.train, prepared.validation)
     finished = work / "finished"
@@ -145,9 +178,10 @@ def _train(
         bilm = _pretrained_bilm(recipe, data, corpus, work)
         with _without_denormals():
             prepared = on_main_process(lambda: prepare(recipe, corpus, bilm, work))
+            folds = _cross_validate(recipe, prepared, work) if recipe.training.linear_path else []
             facts = _fit(recipe, prepared, work)
         record = describe_run(recipe, data, corpus, prepared.counts, bilm) | facts
-        return on_main_process(lambda: _finish(recipe, prepared, record, work, output))
+        return on_main_process(lambda: _finish(recipe, prepared, folds, record, work, output))
 
 
 def train(

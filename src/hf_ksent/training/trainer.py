@@ -34,7 +34,7 @@ from hf_ksent.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
-MIN_STEPS_BETWEEN_CHECKS = 10
+MIN_STEPS_BETWEEN_CHECKS, MIN_STEPS_BETWEEN_REPORTS = 10, 100  # the latter where a check decides nothing
 MAX_SURPRISAL = 700.0  # a diverging run's is more than `exp` can take
 REPORTED = ("perplexity", "accuracy", "macro_f1", "log_loss", "mse")
 
@@ -107,12 +107,14 @@ class RecipeTrainer(Trainer):
         steps = min(
             max(math.ceil(options.epochs * steps_per_epoch), options.min_steps), options.max_steps or sys.maxsize
         )
-        check_every = min(max(steps_per_epoch // options.checks_per_epoch, MIN_STEPS_BETWEEN_CHECKS), steps)
+        selects = options.select_by != "last"
+        fewest = MIN_STEPS_BETWEEN_CHECKS if selects else MIN_STEPS_BETWEEN_REPORTS
+        check_every = min(max(steps_per_epoch // options.checks_per_epoch, fewest), steps)
 
         arguments = process_arguments()
         recurrent = any(isinstance(module, nn.RNNBase) for module in model.modules())
         precision = choose_precision(options, arguments["use_cpu"], recurrent)
-        select_by = options.select_by.replace("loss", "log_loss")
+        select_by = "log_loss" if options.select_by in ("loss", "last") else options.select_by
         select_by = "perplexity" if recipe.is_language_model else "mse" if problem_type == REGRESSION else select_by
         args = OneDeviceArguments(
             output_dir=str(folder),
@@ -128,7 +130,7 @@ class RecipeTrainer(Trainer):
             save_steps=check_every,
             logging_steps=check_every,
             save_total_limit=2,
-            load_best_model_at_end=True,
+            load_best_model_at_end=selects,
             metric_for_best_model=select_by,
             greater_is_better=select_by in ("accuracy", "macro_f1"),
             remove_unused_columns=False,
@@ -150,7 +152,7 @@ class RecipeTrainer(Trainer):
             optimizers=(optimizer, build_schedule(optimizer, options, steps, steps_per_epoch)),
             compute_metrics=self._metrics,
             callbacks=[
-                EarlyStoppingCallback(options.patience),
+                *[EarlyStoppingCallback(options.patience)] * selects,
                 ReportValidation(),
                 *[QuietProgress()] * sys.stderr.isatty(),
             ],

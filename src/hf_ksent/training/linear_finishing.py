@@ -1,0 +1,71 @@
+"""Giving a trained network its linear path, and scoring the two together on rows that neither has seen."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from hf_ksent.core.labels import REGRESSION
+from hf_ksent.corpora.examples import Examples
+from hf_ksent.evaluation.baselines import svm_scores
+from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.training.blending import Blend, fit_blend
+from hf_ksent.training.folds import Fold
+from hf_ksent.training.linear_fitting import LinearModel, count_ngrams, fit_linear
+from hf_ksent.training.preparation import Prepared
+from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.trainer import validation_metrics
+
+SPARE_ROWS = 1000  # with this many validation rows, the path gains nothing from learning them too
+
+
+@torch.no_grad()
+def _attach(prepared: Prepared, linear: LinearModel, blend: Blend) -> None:
+    """The blend is folded into the weights, so that every way of running the model gives its scores."""
+    head = prepared.model.classifier
+    head.weight.mul_(blend.network)
+    head.bias.mul_(blend.network).add_(torch.from_numpy(blend.linear * linear.bias + blend.bias).float())
+    if blend.linear:
+        path = prepared.model.add_linear_path(linear.size)
+        path.syllables.spell(prepared.tokenizer.tokens_by_id())
+        path.fill(*map(torch.from_numpy, (linear.hashes.astype(np.int64), linear.idf, blend.linear * linear.weight)))
+
+
+def _cross_validation(
+    every: Examples, parts: list[tuple[np.ndarray, np.ndarray]], held: Examples, logits: np.ndarray
+) -> dict[str, Any]:
+    outputs = {"after": logits}
+    if held.problem_type != REGRESSION:
+        outputs["svm"] = np.concatenate([svm_scores(every.take(fit), every.take(out).texts) for fit, out in parts])
+    scores = {name: validation_metrics(values, held.targets, held.problem_type) for name, values in outputs.items()}
+    return {"rows": len(held), **scores}
+
+
+def add_linear_path(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -> tuple[np.ndarray, dict[str, Any]]:
+    """Returns the validation rows' logits from before the path learnt those rows, and what the run records."""
+    train, validation = prepared.train, prepared.validation
+    targets = np.concatenate([train.targets, validation.targets])
+    every = replace(train, texts=train.texts + validation.texts, targets=targets, ids=None)
+    counts = count_ngrams(every.texts, prepared.tokenizer)
+    # The rows that are fitted and the rows that are held out: first of the run itself, then of each fold.
+    parts = [(np.arange(len(train)), np.arange(len(train), len(every)))]
+    parts += [(np.flatnonzero(~fold.held_out), np.flatnonzero(fold.held_out)) for fold in folds]
+    fitted = [fit_linear(counts[fit], every.take(fit)) for fit, _ in parts]
+    linear = np.concatenate([model.logits(counts[out]) for model, (_, out) in zip(fitted, parts, strict=True)])
+    network = Classifier.from_model(prepared.model, prepared.tokenizer).logits(validation.texts)
+    network = np.concatenate([network, *(fold.logits for fold in folds)])
+    held = every.take(np.concatenate([out for _, out in parts]))
+    blend = fit_blend(network, linear, held, train, recipe.training.balance)
+    logits = blend.logits(network, linear)
+
+    own_split = not (recipe.data.validation_data or recipe.sources)
+    refit = recipe.training.refit and own_split and len(validation) < SPARE_ROWS and blend.linear > 0
+    _attach(prepared, fit_linear(counts, every) if refit else fitted[0], blend)
+    weights = {"network": float(blend.network), "linear": float(blend.linear)}
+    record = {
+        "temperature": 1 / weights["network"],
+        "linear_path": {"weights": weights, "learnt_validation": bool(refit)},
+    }
+    checked = {"cross_validation": _cross_validation(every, parts, held, logits)} if folds else {}
+    return logits[: len(validation)], record | checked
