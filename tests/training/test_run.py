@@ -133,6 +133,7 @@ def test_one_key_of_a_fine_tuned_models_bilm_changes_and_the_others_stay(train, 
 def test_keep_start_saves_a_point_between_the_start_and_the_trained_weights(train, tmp_path, variant):
     train(variant, "training.max_steps=1", output="start")
     settings = ["--init", tmp_path / "start", "training.max_steps=3", "training.calibration=none"]
+    settings.append("training.linear_path=false")
     train(None, *settings, output="trained")
     train(None, *settings, "training.keep_start=0.25", output="kept")
     start, trained, kept = (weights(tmp_path / name) for name in ("start", "trained", "kept"))
