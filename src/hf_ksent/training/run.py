@@ -100,12 +100,12 @@ def _cross_validate(recipe: Recipe, prepared: Prepared, work: Path) -> list[Fold
     for number, held_out in enumerate(chosen, start=1):
         folder, path = work / f"fold-{number}", work / f"fold-{number}.npy"
         if not on_main_process(path.exists):
-            logger.info(f"Cross-validating: fold {number} of {len(chosen)}.")
+            on_main_process(partial(logger.info, f"Cross-validating: fold {number} of {len(chosen)}."))
             run = without_fold(prepared, held_out)._replace(model=deepcopy(prepared.model))
             _fit(recipe, run, folder)
             on_main_process(partial(_score_fold, recipe, run, folder, path))
         folds.append(Fold(held_out, on_main_process(partial(np.load, path))))
-    if folds:
+    if folds and is_main_process():
         logger.info("Training the model itself.")
     return folds
 
