@@ -60,7 +60,8 @@ class ExplainRequest(TextsRequest):
 
 
 class PredictRequest(Body):
-    inputs: str | Nested | Strings = Field(
+    inputs: Nested | str | Strings = Field(
+        union_mode="left_to_right",  # or a batch is also copied into the error of each form that it does not fit
         description='a string, a pair of strings that are read as one text, or a batch such as [["one"], ["two"]]',
         examples=[EXAMPLE],
     )
