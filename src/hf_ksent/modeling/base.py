@@ -105,6 +105,7 @@ class KsentModel(KsentPreTrainedModel):
     """An encoder in two steps, so that an explanation can work on the embeddings between them."""
 
     output_size: int
+    embeddings: Any  # the word vectors, or None
     has_attention = False
     reads_input_ids = False  # whether `encode` needs them beside the embeddings
 

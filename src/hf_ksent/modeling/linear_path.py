@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from .syllable_ngrams import HASH_MULTIPLIER, Syllables
 
-LONGEST_NGRAM = 4
+LONGEST_NGRAM = 5  # saved models depend on this and on the constants below
 TEXT_START = 3  # a code that no character has
 HASHES = 2**31 - 1
 SLOTS_PER_FEATURE, FEWEST_SLOTS, MOST_SLOTS = 16, 100_000, 2_000_000

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 Start = tuple[KsentPreTrainedModel, KsentTokenizer]
 SET_BY_TRAINING = {"format_version", "vocab_size", "pad_token_id", "linear_features"}
-TYPE_NAMES = {
+TYPE_NAMES: dict[Any, str] = {
     int: "a whole number",
     float: "a number",
     bool: "true or false",

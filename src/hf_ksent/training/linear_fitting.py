@@ -63,10 +63,10 @@ def _tfidf(counts: csr_matrix, hashes: np.ndarray, idf: np.ndarray) -> csr_matri
 def _choose_features(counts: csr_matrix, labels: int) -> tuple[int, np.ndarray, np.ndarray]:
     """The number, the hashes and the IDF of the n-grams in two texts or more, the commonest if there are too many."""
     hashes, texts = np.unique(counts.indices, return_counts=True)
-    limit = min(MOST_FEATURES, MOST_WEIGHTS // labels, max(np.count_nonzero(texts > 1), 1))
+    limit = min(MOST_FEATURES, MOST_WEIGHTS // labels, max(int(np.count_nonzero(texts > 1)), 1))
     kept = np.argsort(-texts, kind="stable")[:limit]
     kept = np.sort(kept[np.unique(hashes[kept] % slot_count(limit), return_index=True)[1]])  # a slot's commonest
-    return int(limit), hashes[kept], 1 + np.log((1 + counts.shape[0]) / (1 + texts[kept]))
+    return limit, hashes[kept], 1 + np.log((1 + counts.shape[0]) / (1 + texts[kept]))
 
 
 def _fit_label(features: csr_matrix, members: np.ndarray) -> tuple[np.ndarray, float]:

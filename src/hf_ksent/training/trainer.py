@@ -114,7 +114,7 @@ class RecipeTrainer(Trainer):
         arguments = process_arguments()
         recurrent = any(isinstance(module, nn.RNNBase) for module in model.modules())
         precision = choose_precision(options, arguments["use_cpu"], recurrent)
-        select_by = "log_loss" if options.select_by in ("loss", "last") else options.select_by
+        select_by: str = "log_loss" if options.select_by in ("loss", "last") else options.select_by
         select_by = "perplexity" if recipe.is_language_model else "mse" if problem_type == REGRESSION else select_by
         args = OneDeviceArguments(
             output_dir=str(folder),
