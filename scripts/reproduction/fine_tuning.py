@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,40 +42,51 @@ def _split(experiments: Experiments, task: Task, split: str) -> Examples:
     return _load(name + colon + experiments.data(path), split, task.options)
 
 
-def run(experiments: Experiments, init: str, task: str, size: int, seed: int) -> Row:
-    """Both models learn the same seeded sample of the training split."""
-    name, every = f"{init}-{task}-{size}-{seed}", _split(experiments, TASKS[task], "train")
-    train, labels = every.take(np.random.default_rng(seed).permutation(len(every))[:size]), np.array(every.labels)
-    several = train.problem_type == MULTI_LABEL
-    cells = ["|".join(labels[target > 0]) if several else labels[target] for target in train.targets]
-    file = experiments.folder / f"{name}.jsonl"
-    with staged(file) as draft:
-        lines = (json.dumps({"text": text, "label": cell}) for text, cell in zip(train.texts, cells, strict=True))
-        draft.write_text("\n".join(lines), encoding="utf-8")
-    started = time.process_time()
-    model = experiments.train(name, "fine-tune", str(file), [f"init={init}", f"seed={seed}"])
-    seconds, test = time.process_time() - started, _split(experiments, TASKS[task], "test")
-    results = {"model": evaluate_model(hf_ksent.load(model), test), "svm": score_svm(train, test)}
-    return {"seconds": seconds} | {
-        f"{who} {metric}": result[metric] for who, result in results.items() for metric in ("macro_f1", "accuracy")
-    }
+def _sample(experiments: Experiments, task: str, size: int, seed: int) -> Examples:
+    every = _split(experiments, TASKS[task], "train")
+    return every.take(np.random.default_rng(seed).permutation(len(every))[:size])
+
+
+def svm(experiments: Experiments, task: str, size: int, seed: int) -> Row:
+    train, test = _sample(experiments, task, size, seed), _split(experiments, TASKS[task], "test")
+    return experiments.remember(f"svm-{task}-{size}-{seed}", lambda: score_svm(train, test))
+
+
+def fine_tuned(experiments: Experiments, init: str, task: str, size: int, seed: int) -> Row:
+    name, train = f"{init}-{task}-{size}-{seed}", _sample(experiments, task, size, seed)
+
+    def measure() -> Row:
+        labels, several = np.array(train.labels), train.problem_type == MULTI_LABEL
+        cells = ["|".join(labels[target > 0]) if several else labels[target] for target in train.targets]
+        file = experiments.folder / f"{name}.jsonl"
+        with staged(file) as draft:
+            lines = (json.dumps({"text": text, "label": cell}) for text, cell in zip(train.texts, cells, strict=True))
+            draft.write_text("\n".join(lines), encoding="utf-8")
+        started = time.process_time()
+        model = experiments.train(name, "fine-tune", str(file), [f"init={init}", f"seed={seed}"])
+        spent = {"seconds": time.process_time() - started}
+        return spent | evaluate_model(hf_ksent.load(model), _split(experiments, TASKS[task], "test"))
+
+    return experiments.remember(name, measure)
+
+
+def _mean(runs: list[Row], key: str) -> float:
+    return float(np.mean([run[key] for run in runs]))
 
 
 def _row(experiments: Experiments, init: str, task: str, size: int, seeds: tuple[int, ...]) -> Row:
-    runs = [
-        experiments.remember(f"{init}-{task}-{size}-{seed}", partial(run, experiments, init, task, size, seed))
-        for seed in seeds
-    ]
-    mean = {key: np.mean([each[key] for each in runs]) for key in runs[0]}
+    """For each seed, both models learn the same sample of the training split."""
+    ours = [fine_tuned(experiments, init, task, size, seed) for seed in seeds]
+    theirs = [svm(experiments, task, size, seed) for seed in seeds]
     return {
         "Task": task,
         "Rows": f"{size:,}",
-        "Macro-F1": percent(mean["model macro_f1"]),
-        "SVM": percent(mean["svm macro_f1"]),
-        "Gain": f"{100 * (mean['model macro_f1'] - mean['svm macro_f1']):+.1f}",
-        "Accuracy": percent(mean["model accuracy"]),
-        "SVM's accuracy": percent(mean["svm accuracy"]),
-        "CPU seconds": f"{mean['seconds']:.0f}",
+        "Macro-F1": percent(_mean(ours, "macro_f1")),
+        "SVM": percent(_mean(theirs, "macro_f1")),
+        "Gain": f"{100 * (_mean(ours, 'macro_f1') - _mean(theirs, 'macro_f1')):+.1f}",
+        "Accuracy": percent(_mean(ours, "accuracy")),
+        "SVM's accuracy": percent(_mean(theirs, "accuracy")),
+        "CPU seconds": f"{_mean(ours, 'seconds'):.0f}",
     }
 
 
@@ -86,5 +97,5 @@ def from_textcnn(experiments: Experiments) -> Iterator[Row]:
 
 
 def from_elmo(experiments: Experiments) -> Iterator[Row]:
-    """One run, since it takes as long as ten of the TextCNN's."""
+    """One run, since it takes as long as six of the TextCNN's."""
     yield _row(experiments, "ksent-elmo-bigru", "hate-speech", SIZES[-1], SEEDS[:1])
