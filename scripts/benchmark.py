@@ -12,10 +12,10 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import clusters, explanations, labelling, reports, runtime, serving, throughput, training
+from benchmarks import clusters, explanations, labelling, opinions, reports, runtime, serving, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
 
-from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import NSMC_MODELS
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 
@@ -26,6 +26,7 @@ SECTIONS = {
     "longest-text": explanations.longest_text,
     "training": training.run,
     "files": labelling.run,
+    "opinions": opinions.run,
     "reports": reports.run,
     "server": serving.run,
     "soak": serving.soak,
@@ -56,7 +57,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--data", default="nsmc", help="nsmc, or a folder of its files")
     parser.add_argument("--split", default="test", choices=["test", "train"], help="train, while tuning for speed")
     parser.add_argument("--threads", type=positive, default=1, help="fastText and the SVM predict on one regardless")
-    parser.add_argument("--models", nargs="+", default=BUNDLED_MODELS, help="names or folders; the first labels files")
+    parser.add_argument("--models", nargs="+", default=NSMC_MODELS, help="names or folders; the first labels files")
     parser.add_argument("--only", nargs="+", action="extend", choices=SECTIONS, help="by default all but spark and ray")
     parser.add_argument("--output", type=Path, default=Path("build/benchmark"), help="for the JSON and the plot")
     for name, (default, meaning) in SIZES.items():

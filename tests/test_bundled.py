@@ -7,12 +7,14 @@ import pytest
 from transformers import pipeline
 
 import hf_ksent
-from hf_ksent.core.bundled import BUNDLED_MODELS
+from hf_ksent.core.bundled import BUNDLED_MODELS, NSMC_MODELS
+from hf_ksent.evaluation.behaviours import pass_rates
 from hf_ksent.runtime.graphs import read_graph
 from hf_ksent.runtime.locating import GRAPH_FILE
 from hf_ksent.runtime.saved import SavedModel
 
 MEGABYTES = {"ksent-textcnn": 5, "ksent-charcnn": 8, "ksent-bilstm-attention": 8, "ksent-elmo-bigru": 20}
+MEGABYTES |= {"ksent-reviews": 12, "ksent-aspects": 5}
 
 
 def recorded(name):
@@ -39,13 +41,43 @@ def test_onnx_gives_them_too(name):
         assert dict(zip(classifier.labels, scores, strict=True)) == pytest.approx(row["scores"], abs=0.02)
 
 
-@pytest.mark.parametrize("name", BUNDLED_MODELS)
+@pytest.mark.parametrize("name", [*NSMC_MODELS, "ksent-reviews"])
 def test_plain_sentences_and_long_ones(name):
     classifier = hf_ksent.load(name)
     answers = classifier.predict(["정말 재밌어요", "지루하고 재미없다", "정말 좋아요 " * 100, "최악 " * 5000])
     assert [answer["label"] for answer in answers] == ["positive", "negative"] * 2
     assert [answer.get("truncated", False) for answer in answers] == [False, False, False, True]
     assert classifier.max_length >= 1024
+
+
+@pytest.mark.parametrize("name", ["ksent-textcnn", "ksent-reviews"])
+def test_everyday_reviews_emoji_and_markup(name):
+    classifier = hf_ksent.load(name, backend="auto")
+    praise = [
+        "소음이 없어요",
+        "냄새가 안 나요",
+        "고장이 안 나요",
+        "불편한 점이 없어요",
+        "가격이 싸요",
+        "👍",
+        "👍🏿",
+        "good",
+    ]
+    complaints = ["국물이 짜요", "😡", "★☆☆☆☆", "효과가 없어요", "bad"]
+    labels = [answer["label"] for answer in classifier.predict(praise + complaints)]
+    assert labels == ["positive"] * len(praise) + ["negative"] * len(complaints)
+    exported = "별로예요<br>&nbsp;(2024-03-01 10:00:00 에 등록된 네이버 페이 구매평)"
+    assert classifier.predict(exported) == classifier.predict("별로예요")
+    assert classifier.predict("最悪でした")[0]["unreadable"]
+
+
+def test_ksent_reviews_knows_neutral_and_nine_in_ten_of_each_kind_of_review():
+    classifier = hf_ksent.load("ksent-reviews", backend="auto")
+    answers = classifier.predict(["그냥 보통이에요", "아직 안 써봤어요", "사이즈 M 주문했습니다"])
+    assert {answer["label"] for answer in answers} == {"neutral"}
+    kinds = ["absent-fault", "subject-dependent", "change-of-mind", "middling", "not-tried", "fact"]
+    rates = pass_rates(classifier)
+    assert min(rates[kind] for kind in [*kinds, "emoji", "stars", "english-words", "markup"]) >= 0.9
 
 
 def test_they_are_small_and_hold_no_code():

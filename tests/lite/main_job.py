@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import hf_ksent
-from hf_ksent.core.bundled import BUNDLED_MODELS, REVIEW_MODEL
+from hf_ksent.core.bundled import BUNDLED_MODELS
 
 
 def ksent(*args):
@@ -28,9 +28,8 @@ for output in ("labelled.xlsx", "labelled.csv"):
 with Path("labelled.csv").open(encoding="utf-8-sig", newline="") as file:
     assert {"positive", "negative"} <= {row["sentiment"] for row in csv.DictReader(file)}
 
-if REVIEW_MODEL in BUNDLED_MODELS:
-    done = ksent("analyze", "--input", reviews, "--output", "analysed.xlsx")
-    assert done.returncode == 0, done.stderr
+done = ksent("analyze", "--input", reviews, "--output", "analysed.xlsx")
+assert done.returncode == 0, done.stderr
 
 done = ksent("report", reviews, "--by", "상품명", "--output", "report.html")
 assert done.returncode == 0 and "제주 감귤" in Path("report.html").read_text(encoding="utf-8"), done.stderr

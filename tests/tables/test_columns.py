@@ -50,3 +50,8 @@ def test_ratings_and_labels():
     assert find_rating_column(frame[["수량", "리뷰"]]) is None
     assert find_rating_column(pd.DataFrame({"column1": STARS, "column2": PROSE})) == "column1"
     assert find_rating_column(pd.DataFrame({"column1": ["0", "1"], "column2": PROSE})) is None
+
+
+@pytest.mark.parametrize("review", ["배송이 빨라요", "국물이 짜요", "발이 아파요", "또 가요"])
+def test_a_few_short_reviews_over_and_over_are_not_a_status(review):
+    assert find_text_column(pd.DataFrame({"상품": ["귤"] * 6, "리뷰": [review] * 6})) == "리뷰"

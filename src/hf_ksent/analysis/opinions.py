@@ -1,6 +1,7 @@
 """`hf_ksent.analyze`: the opinions in each text, each with its span, its aspect and its polarity."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from hf_ksent.analysis.aspects import OwnAspects, read_entries
 from hf_ksent.core.bundled import ASPECT_MODEL, BUNDLED_MODELS, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import OVERALL, REGRESSION, SINGLE_LABEL, find_poles, polarity_of
+from hf_ksent.core.results import Results
 from hf_ksent.korean.clauses import Clause, find_clauses
 from hf_ksent.runtime.chunks import Texts, chunks
 from hf_ksent.runtime.classifier import Classifier, load
@@ -19,10 +21,13 @@ Model = str | Path | Classifier
 Aspects = str | Path | Mapping[str, Any] | None
 
 MIXED, NEUTRAL = "mixed", "neutral"
-# Chosen on validation data: see docs/opinions.md.
-SURE = 0.6  # the score from which a clause praises or complains
+# These were chosen on validation data.
+SURE = 0.5  # the score from which a clause has a polarity
 NAMED = 0.5  # the score from which an aspect is named; a clause with none gets its likeliest
-HINTED = 0.15  # below this for every aspect, an opinion is about nothing in particular
+HINTED = 0.3  # below this for every aspect, an opinion is about nothing in particular
+PLAIN = 0.9  # from this score, an opinion counts even where it names nothing and goes against its review
+CONTEXT = 0.3  # the share of a review's log-odds that is added to each of its clauses'
+MOST_CONTEXT = 4.0  # so that a clear praise survives in an angry review
 
 
 @lru_cache(maxsize=4)
@@ -49,6 +54,7 @@ class Analyzer:
         if self.aspect_model.problem_type == REGRESSION or find_poles(self.aspect_model.labels):
             raise KsentError(f"The labels of `aspect_model` must be aspects, not {self.aspect_model.labels}.")
         self._polarities = [polarity_of(label) for label in self.sentiment.labels]
+        self._sides = np.array([{"negative": -1, "positive": 1}.get(name or "", 0) for name in self._polarities])
         self._own = entries and OwnAspects(entries, self.aspect_model)
         own_names = self._own.names if self._own else []
         self.aspect_names = list(dict.fromkeys([*own_names, *self.aspect_model.labels, OVERALL]))
@@ -65,7 +71,17 @@ class Analyzer:
         specific = ([name for name in names if name != OVERALL] or [OVERALL] for names in found)
         return list(zip(specific, (highest >= NAMED).tolist(), strict=True))
 
-    def _opinions(self, texts: list[str], clauses: list[tuple[int, Clause]]) -> list[list[dict[str, Any]]]:
+    def _in_context(self, clauses: Results, reviews: Results, rows: np.ndarray) -> Results:
+        """Where a clause could be read either way, the rest of its review decides. `rows` are each clause's review."""
+        log_odds = (reviews.logits @ self._sides).clip(-MOST_CONTEXT, MOST_CONTEXT)
+        has_others = np.bincount(rows, minlength=len(reviews)) > 1
+        return replace(
+            clauses, logits=clauses.logits + np.outer(CONTEXT * (log_odds * has_others)[rows], self._sides / 2)
+        )
+
+    def _opinions(
+        self, texts: list[str], reviews: Results, clauses: list[tuple[int, Clause]]
+    ) -> list[list[dict[str, Any]]]:
         """`clauses` are (the row of the text, the clause)."""
         spoken = [texts[row][start:end] for row, (start, end, _) in clauses]
         results = self.sentiment.results(
@@ -74,12 +90,15 @@ class Analyzer:
                 for (_, clause), text in zip(clauses, spoken, strict=True)
             ]
         )
+        results = self._in_context(results, reviews, np.array([row for row, _ in clauses], dtype=int))
         kept = np.flatnonzero(results.judged & (results.confidence >= SURE)).tolist()
-        best, confidence = results.best.tolist(), results.confidence.tolist()
+        best, confidence, verdicts = results.best.tolist(), results.confidence.tolist(), reviews.best.tolist()
         opinions: list[list[dict[str, Any]]] = [[] for _ in texts]
         for at, (aspects, sure) in zip(kept, self._aspects([spoken[at] for at in kept]), strict=True):
             (row, (start, end, _)), label = clauses[at], self._polarities[best[at]]
-            if label != NEUTRAL or sure:  # a middling opinion is about something, and a plain fact is not
+            # With no aspect to show for it, a neutral clause is a fact, and a faint one against its review an aside.
+            is_aside = aspects == [OVERALL] and best[at] != verdicts[row] and confidence[at] < PLAIN
+            if (sure or label != NEUTRAL) and not is_aside:
                 opinion = {"label": label, "score": confidence[at], "text": spoken[at], "start": start, "end": end}
                 opinions[row] += [{"aspect": aspect, **opinion} for aspect in aspects]
         return opinions
@@ -87,7 +106,9 @@ class Analyzer:
     def _analyze(self, texts: list[str]) -> list[dict[str, Any]]:
         results = self.sentiment.results(texts)
         rows = np.flatnonzero(results.judged).tolist()
-        opinions = self._opinions(texts, [(row, clause) for row in rows for clause in find_clauses(texts[row])])
+        opinions = self._opinions(
+            texts, results, [(row, clause) for row in rows for clause in find_clauses(texts[row])]
+        )
         analyses = results.predictions()
         for analysis, own in zip(analyses, opinions, strict=True):
             surest = {opinion["label"]: opinion["score"] for opinion in sorted(own, key=lambda each: each["score"])}

@@ -5,9 +5,9 @@ from pathlib import Path
 from hf_ksent.core.errors import KsentError, suggest
 
 NSMC_MODELS = ("ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention", "ksent-elmo-bigru")
-BUNDLED_MODELS = NSMC_MODELS
 DEFAULT_MODEL = "ksent-textcnn"
 REVIEW_MODEL, ASPECT_MODEL = "ksent-reviews", "ksent-aspects"
+BUNDLED_MODELS = (*NSMC_MODELS, REVIEW_MODEL, ASPECT_MODEL)
 
 
 def pretrained_path(name: str = DEFAULT_MODEL) -> str:

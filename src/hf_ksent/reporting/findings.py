@@ -20,7 +20,7 @@ from hf_ksent.analysis.opinion_table import (
 from hf_ksent.analysis.opinions import MIXED, Analyzer
 from hf_ksent.analysis.tallies import Groups, Ranking, Tally, rank_groups, stand_out
 from hf_ksent.analysis.timeline import Change, Spike, Trend, tally_trend
-from hf_ksent.core.bundled import BUNDLED_MODELS, DEFAULT_MODEL, REVIEW_MODEL
+from hf_ksent.core.bundled import DEFAULT_MODEL, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL, REGRESSION, find_poles
 from hf_ksent.reporting.aspects import Aspects, Hotspot
@@ -76,7 +76,7 @@ class Findings:
 
 
 def choose_model(model: str | None, method: str | None) -> str:
-    return model or (DEFAULT_MODEL if method or REVIEW_MODEL not in BUNDLED_MODELS else REVIEW_MODEL)
+    return model or (DEFAULT_MODEL if method else REVIEW_MODEL)
 
 
 def open_reader(model: str, method: str | None = None, aspects: Path | None = None) -> Analyzer | Classifier:

@@ -27,7 +27,8 @@ SAMPLE_CELLS, SAMPLE_CHARACTERS = 200, 300
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 # A verb's ending, or what only talk has. The names of products, places and people have neither.
 _KOREAN_SENTENCE = re.compile(
-    "[어아해세네예에워려져여와봐돼나까고구데지래게서든걸군셔쳐커퍼써싸빠러겨줘뻐][요용]|니다|[았었였했겠]"
+    "[어아해세네예에워려져여와봐돼나까고구데지래게서든걸군셔쳐커퍼써싸빠러겨줘뻐][요용]|[라켜펴내차파매짜가]요"
+    "|니다|[았었였했겠]"
     "|[는은른싼쁜한큰운]데|지만|[있없좋않같싫][다고음네어아는은습]|[한는된하이]다(?![가-힣])"
     "|[함됨듯죠](?![가-힣])|너무|정말|진짜|[ㅋㅎㅠㅜ]{2}"
 )

@@ -70,7 +70,7 @@ def _sources(recipe: Recipe, data: str | None) -> dict[str, Source]:
     named: dict[str, Any] = {}
     if data:
         named[MAIN] = Source(data=data, **recipe.data.model_dump(exclude={"other_domains"}))
-    elif recipe.data.raw or not any(recipe.sources.values()):
+    elif (recipe.data.raw and recipe.data.weight) or not any(recipe.sources.values()):
         raise KsentError(f"The recipe {recipe.name} needs `data`: nsmc, a table file, a folder or a Hub id.")
     if recipe.distill and recipe.distill.text:
         named["unlabelled"] = Source(data=recipe.distill.text, unlabelled=True)

@@ -108,7 +108,7 @@ def load_source(name: str, options: Source, neutral: bool = False) -> Loaded:
 def texts_for_testing(options: Source) -> list[str]:
     """The texts of a source's test split. A single file has none, and our written sets have the behaviour suites."""
     if options.data in WRITTEN_SETS:
-        return [case.text for case in (*load_cases(), *load_opinion_cases())]
+        return [case.text for case in load_cases()] + [case.text for case in load_opinion_cases()]
     if not Path(options.data).is_file():
         with suppress(KsentError):
             return load_texts(options.data, options.label_options(), split="test")

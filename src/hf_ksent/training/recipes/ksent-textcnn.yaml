@@ -1,28 +1,35 @@
-# The bundled ksent-textcnn, distilled from the bundled ksent-elmo-bigru.
+# The bundled ksent-textcnn: ksent-textcnn-films learns other domains from one teacher, and keeps films with another.
 architecture: textcnn
-model:
-  variant: non-static
-  embedding_size: 128
-  kernel_sizes: [5]  # on ONNX each place of each width costs a table lookup
-  filters: 192
-  mean_pooling: true
-  hidden_sizes: [128]
-  dropout: 0.05
-tokenizer: {kind: bpe, vocab_size: 12000}
-vectors: {method: teacher}
-data: {raw: true, other_domains: 4, validation: 0.04}
-distill: {teacher: ksent-elmo-bigru, weight: 1, temperature: 2, spliced: 0.47}
+init: ksent-textcnn-films
+tokenizer: {new_tokens: 3000, strip_markup: true}
+data: {raw: true, validation: 0.04, teacher: ksent-bilstm-attention}
+sources:
+  shops:
+    data: naver-shopping
+    validation: 0.04
+    weight: 2
+    mapping: {1: negative, 2: negative, 4: positive, 5: positive}
+  games: {data: steam, validation: 0.04, weight: 0.3}
+  polar: {data: written-polar, validation: 0.04}
+  reviews: &written
+    data: written-reviews
+    validation: 0.04
+    weight: 2
+    mapping: {negative: negative, neutral: null, positive: positive}
+  pairs: {<<: *written, data: written-pairs, weight: 3}
+  clauses: {<<: *written, data: written-clauses, weight: 1}
+  signs: {<<: *written, data: written-signs, weight: 4, validation: 0}
+distill: {teacher: ksent-reviews, weight: 1, temperature: 2}
 augment: {spaces: 0.08, typos: 0.1, joined: 0.02}
 training:
   optimizer: muon
-  learning_rate: 5e-3
+  learning_rate: 2e-3
   weight_decay: 0.02
   warmup: 0.03
   batch_size: 256
-  epochs: 3
+  epochs: 1
+  average_with_init: 0.2
   checks_per_epoch: 2
   select_by: loss
-  patience: 6
   precision: auto
-  calibration: temperature-and-bias
   storage: fp16
