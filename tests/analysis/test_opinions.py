@@ -10,7 +10,7 @@ from transformers import pipeline
 
 import hf_ksent
 from hf_ksent import KsentError
-from hf_ksent.analysis.aspects import aspect_title
+from hf_ksent.analysis.aspects import aspect_title, read_entries
 from hf_ksent.analysis.opinions import Analyzer
 from hf_ksent.core.labels import ASPECTS
 from hf_ksent.evaluation.behaviours import load_opinion_cases
@@ -104,18 +104,34 @@ def test_own_aspects_by_words_and_by_examples_come_before_the_built_in_ones(tmp_
     assert Analyzer(aspects=path).aspect_names == ["배터리", "향", "기사님", *ASPECTS]
 
 
+@pytest.mark.parametrize("name", ["배송", "Delivery", "delivery"])
+def test_an_own_aspect_named_like_a_built_in_one_extends_it(name):
+    aspects = {name: ["라이더"]}
+    assert said("라이더가 불친절해요 하루 만에 왔어요", aspects=aspects) == [(name, "negative"), (name, "positive")]
+    assert len(Analyzer(aspects=aspects).aspect_names) == len(ASPECTS)
+
+
+def test_an_aspects_file_is_read_as_it_is_written(tmp_path):
+    (tmp_path / "aspects.yaml").write_text("114: [010, 1:1, 1.10, off]\n택배: 상자，송장, 문 앞,\n", encoding="utf-8")
+    assert [entry[:2] for entry in read_entries(tmp_path / "aspects.yaml")] == [
+        *(("114", word) for word in ("010", "1:1", "1.10", "off")),
+        *(("택배", word) for word in ("상자", "송장", "문 앞")),
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "line 1: it needs"),
         ("- 배터리", "line 1: it needs"),
         ("가: [가격]\n나: [\n", "line 3"),
-        ("가: [가격]\n나:\n", "line 2: '나' has an entry"),
+        ("가: [가격]\n나:\n", "line 2: '나' has no words"),
         ("가: [가격]\n나: []\n", "line 2: '나' has no words"),
         ("가:\n  words: [가격]\n  phrases: [싸요]\n", "line 3: '가' has the key 'phrases'"),
         ("가:\n  - 가격\n  - {a: b}\n", "line 3: '가' has an entry"),
         ("가: [가격]\n가: [값]\n", "line 2: the key '가' is given twice"),
-        ("가: [가격]\nyes: [값]\n", "True is not a name"),
+        ("가: [가격]\n'': [값]\n", "line 2: '' is not a name"),
+        ("가: [가격]\n전반: [값]\n", "line 2: '전반' is kept"),
     ],
 )
 def test_a_broken_aspects_file_is_refused_with_its_line(tmp_path, content, message):

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import yaml
 
 from hf_ksent.core.errors import KsentError
-from hf_ksent.core.labels import ASPECTS
+from hf_ksent.core.labels import ASPECTS, OVERALL
 from hf_ksent.core.yaml_files import line_of, parse_yaml, read_bytes
 from hf_ksent.runtime.classifier import Classifier
 
@@ -29,6 +30,12 @@ def aspect_title(name: str, language: str) -> str:
     return KOREAN_TITLES.get(name, name) if language == "ko" else name
 
 
+def namesakes(own: list[str], labels: list[str]) -> list[str]:
+    """`labels`, each under the user's name if that is its name or its Korean title: one 배송, and not two."""
+    spelt = {_folded(name): name for name in own}
+    return [spelt.get(_folded(label)) or spelt.get(aspect_title(label, "ko"), label) for label in labels]
+
+
 class Entry(NamedTuple):
     aspect: str
     text: str
@@ -46,12 +53,16 @@ def _entries(values: Any, fault: Any) -> list[Entry]:
     entries = []
     for name, value in values.items():
         if not isinstance(name, str) or not name.strip():
-            raise fault([name], f"{name!r} is not a name, so put it in quotes")
+            raise fault([name], f"{name!r} is not a name, so put some text in quotes")
+        if name != OVERALL and _folded(name) in (OVERALL, KOREAN_TITLES[OVERALL]):
+            raise fault([name], f"'{name}' is kept for opinions about nothing in particular, so write '{OVERALL}'")
         for kind, items in value.items() if isinstance(value, Mapping) else [(None, value)]:
             keys = [name, kind] if kind else [name]
             if isinstance(value, Mapping) and kind not in KINDS:
                 raise fault(keys, f"'{name}' has the key '{kind}', and takes only words and examples")
-            listed = items.split(",") if isinstance(items, str) and kind != "examples" else items
+            listed = (
+                re.findall(r"[^,，、\s][^,，、]*", items) if isinstance(items, str) and kind != "examples" else items
+            )
             for index, item in enumerate(listed if isinstance(listed, list | tuple) else [listed]):
                 if isinstance(item, bool) or not isinstance(item, str | int | float) or not str(item).strip():
                     raise fault([*keys, index], f"'{name}' has an entry that is not a word or a phrase")
@@ -72,8 +83,9 @@ def read_entries(source: str | Path | Mapping[str, Any]) -> list[Entry]:
     if isinstance(source, Mapping):
         return _entries(source, lambda _, problem: KsentError(f"In `aspects`, {problem}."))
     text = read_bytes(source)
+    parse_yaml(text, source)  # for its limits and its errors
     return _entries(
-        parse_yaml(text, source),
+        yaml.load(text, yaml.BaseLoader),  # every value as it is written: YAML would read 010 as 8, and 1:1 as 61
         lambda keys, problem: KsentError(f"In {source}, line {line_of(text, keys)}: {problem}."),
     )
 

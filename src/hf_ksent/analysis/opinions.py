@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hf_ksent.analysis.aspects import OwnAspects, read_entries
+from hf_ksent.analysis.aspects import OwnAspects, namesakes, read_entries
 from hf_ksent.core.bundled import ASPECT_MODEL, BUNDLED_MODELS, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import OVERALL, REGRESSION, SINGLE_LABEL, find_poles, polarity_of
@@ -57,11 +57,12 @@ class Analyzer:
         self._sides = np.array([{"negative": -1, "positive": 1}.get(name or "", 0) for name in self._polarities])
         self._own = entries and OwnAspects(entries, self.aspect_model)
         own_names = self._own.names if self._own else []
-        self.aspect_names = list(dict.fromkeys([*own_names, *self.aspect_model.labels, OVERALL]))
+        self._labels = namesakes(own_names, self.aspect_model.labels)
+        self.aspect_names = list(dict.fromkeys([*own_names, *self._labels, OVERALL]))
 
     def _aspects(self, clauses: list[str]) -> list[tuple[list[str], bool]]:
         """The aspects of each clause, a user's own before the model's, and whether it is sure of them."""
-        scores, labels = self.aspect_model.scores(clauses), self.aspect_model.labels
+        scores, labels = self.aspect_model.scores(clauses), self._labels
         highest = scores.max(axis=1)
         found: list[list[str]] = [[] for _ in clauses]
         for row, column in np.argwhere(scores >= highest.clip(HINTED, NAMED)[:, None]).tolist():
