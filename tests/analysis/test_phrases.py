@@ -48,6 +48,14 @@ def test_a_word_that_takes_particles_is_whole():
     assert [Stems(words).stem(word).key for word in words] == ["만족", "만족도", "만족도", "배송", "배송"]
 
 
+@pytest.mark.parametrize(
+    "words", ["참고 참고하세요 참았어요", "참고 참고로 참아요", "제주도 제주도에서 제주", "만족도 만족도는 만족"]
+)
+def test_a_noun_is_whole_beside_a_word_that_starts_like_it(words):
+    noun = words.split()[0]
+    assert Stems(words.split()).stem(noun) == (noun, "noun")
+
+
 @given(st.lists(st.text("가는다요지고습니좋았어이은하셨우ab1", min_size=1), min_size=1))
 def test_any_word_keeps_a_key(words):
     assert all(Stems(words).stem(word).key for word in words)

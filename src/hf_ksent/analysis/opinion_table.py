@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hf_ksent.analysis.phrases import RECURRING, Keys, Phrase, PhraseReader, leading_phrases
+from hf_ksent.korean.stems import as_subject
 
 POLARITIES = ("positive", "negative", "neutral")
 POSITIVE, NEGATIVE, NEUTRAL = range(3)
@@ -20,6 +21,8 @@ _TELLING = 3  # a phrase is this many times commoner in opinions of its polarity
 # The score that a phrase needs by itself, and its share of the opinions. Few fragments complain as 머리카락 does.
 _SURE = {"verdict": 0.6, "fragment": 0.88}
 _COMMON = {"verdict": 0.01, "fragment": 0.03}
+# A fault's absence is praise (먼지가 없어요), and a noun of praise needs no help from its predicate (감동이 그래요).
+_STILL_PRAISE = {NEGATIVE: "없어요", POSITIVE: "그래요"}
 
 
 class Cited(NamedTuple):
@@ -129,8 +132,16 @@ class OpinionTable:
             if verdict["label"] == POLARITIES[polarity]
             and verdict["score"] >= _SURE[role]
             and len(phrase.rows) >= len(cited.rows) * _COMMON[role]
+            and not self._is_topic(phrase, polarity)
         ]
         return [Expression(phrase.text, found[phrase.keys][1]) for phrase in leading_phrases(meant, limit)]
+
+    def _is_topic(self, phrase: Phrase, polarity: int) -> bool:
+        """Whether it is a noun that only names what is judged, as 고객센터 and 색감 do."""
+        if len(phrase.keys) > 1 or not self._reader.is_noun(phrase.text):
+            return False
+        [verdict] = self._analyze([f"{as_subject(phrase.text)} {_STILL_PRAISE[polarity]}"])
+        return verdict["label"] != POLARITIES[POSITIVE] or verdict["score"] < _SURE["verdict"]
 
     def _cited(self, opinions: np.ndarray) -> Cited:
         rows = self.row[opinions]

@@ -100,6 +100,9 @@ class PhraseReader:
             return "verdict" if is_sentence else "fragment"
         return "fragment" if role == "noun" and phrase.text.lower().endswith(phrase.keys[-1]) else None
 
+    def is_noun(self, word: str) -> bool:
+        return self._stem(word.lower()).role == "noun"
+
     def best_form(self, forms: Counter[str]) -> str:
         """The commonest of the forms that read well alone: 느려요 rather than 느리고, 소음 rather than 소음이."""
         things: Counter[str] = Counter()

@@ -51,7 +51,13 @@ _TENSE = _suffix(f"(?<={_FINAL})(?:았|었)|겠|(?<!이){_SS}")
 _CONTRACTIONS = dict(zip("해돼려뻐빠퍼파커워와져겨혀쳐줘써", "하되리쁘쁘프프크우오지기히치주쓰", strict=True))
 # Any syllable is the start of some word, so a noun of one is taken only from this list.
 _SHORT_NOUNS = set("맛방양값옷핏색물앱폰밥면뷰질향천끈돈짐문창간국닭살빵술컵잠손발목팔폭줄티때끝털힘빛꽃책김떡땀숨벽")
-_AFTER_A_NOUN = ("을", "를", "이", "가", "에", "의")
+_AFTER_A_NOUN = ("을", "를", "이", "가", "에", "의", "에서", "에는", "에도", "까지", "부터")
+# By a word's last syllable: what follows it in a noun, and never where it is an ending or a particle.
+_AFTER_SYLLABLE = {
+    "지": ("를", "에"),
+    "고": (*_AFTER_A_NOUN, "로", "하세요", "하시길", "하시고", "해주세요", "바랍니다"),
+    "도": (*_AFTER_A_NOUN, "로", "는", "도", "랑", "와"),
+}
 
 
 class Stem(NamedTuple):
@@ -94,8 +100,8 @@ class Stems:
         return Stem(word, "noun")
 
     def _takes_particles(self, word: str) -> bool:
-        """속도가 and 크림을 show that 속도 and 크림 are whole. 좋지가 and 불편함이 show nothing."""
-        particles = ("를", "에") if word.endswith("지") else _AFTER_A_NOUN
+        """속도가, 크림을 and 참고하세요 show that those nouns are whole. 좋지가 and 불편함이 show nothing."""
+        particles = _AFTER_SYLLABLE.get(word[-1], _AFTER_A_NOUN)
         return not word.endswith(("함", "들")) and any(word + particle in self._words for particle in particles)
 
     def _is_noun(self, noun: str, word: str) -> bool:
@@ -107,6 +113,10 @@ class Stems:
         plain = _plain(verb) if verb else ""
         is_compound = len(plain) > 2 and plain[-1] in "하있없" and plain[:-1] in self._noun_forms  # 친절 and 친절한
         return is_compound or plain in self._verbs or re.sub("^[안못]", "", plain) in self._verbs
+
+
+def as_subject(noun: str) -> str:
+    return noun + ("이" if re.search(f"{_FINAL}$", _jamo(noun)) else "가")
 
 
 def verb_key(verb: str) -> str:
