@@ -99,6 +99,19 @@ def test_a_bad_source_is_refused_by_name(tmp_path, monkeypatch, reviews_file, sh
         corpus_of(reviews_file, sources={"extra": {"data": shop} | source})
 
 
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ({"mapping": dict.fromkeys(STARS)}, "'shop' has no row left to train on"),
+        ({"mapping": STARS, "weight": 0}, "Every source has a weight of 0"),
+        ({"mapping": STARS, "weight": 0.0001}, "The weights leave no row of shop"),
+    ],
+)
+def test_an_only_source_that_gives_no_row_is_refused(shop, source, message):
+    with pytest.raises(KsentError, match=message):
+        corpus_of(sources={"shop": {"data": shop} | source})
+
+
 def test_neutral_parts_do_not_dilute_a_joined_text():
     texts, targets = join_rows(["나쁨", "보통", "좋음"], np.eye(3), 200, seed=0, neutral=1)
     verdicts = {frozenset(text.split()): target.argmax() for text, target in zip(texts, targets, strict=True)}

@@ -76,7 +76,10 @@ def _sources(recipe: Recipe, data: str | None) -> dict[str, Source]:
         named["unlabelled"] = Source(data=recipe.distill.text, unlabelled=True)
     if repeats := 0 if recipe.is_language_model else recipe.data.other_domains:
         named["other_domains"] = Source(data="written-polar", weight=repeats, validation=0, teacher_weight=0)
-    return {name: source for name, source in (named | recipe.sources).items() if source and source.weight}
+    used = {name: source for name, source in (named | recipe.sources).items() if source and source.weight}
+    if not used:
+        raise KsentError("Every source has a weight of 0, so there is nothing to train on. Raise one.")
+    return used
 
 
 def _task(recipe: Recipe, labelled: list[Loaded]) -> tuple[list[str], ProblemType]:
@@ -90,6 +93,8 @@ def _task(recipe: Recipe, labelled: list[Loaded]) -> tuple[list[str], ProblemTyp
     first, everything = labelled[0], {label for labels in found.values() for label in labels}
     polar = next((labels for labels in (POLARITY, SENTIMENTS) if set(labels) == everything), None)
     labels = recipe.classes or (polar if len(labelled) > 1 or first.options.mapping else None) or found[first.name]
+    if not labels:
+        raise KsentError(f"The source '{first.name}' has no row left to train on. Map one of its labels to a class.")
     for source in labelled:
         remedy = "Pass data.other_domains=0." if source.name == "other_domains" else "Give it a mapping."
         with blaming(source.name):
@@ -223,6 +228,8 @@ def load_corpus(recipe: Recipe, data: str | None) -> Corpus:
         if sample := sample_per_rating(source.raw, options.raw_per_rating):
             targets = rating_targets([review.rating for review in sample], labels)
             corpus.add_weighted("raw" if name == MAIN else f"{name}/raw", options, [r.text for r in sample], targets)
+    if not corpus.texts:
+        raise KsentError(f"The weights leave no row of {', '.join(named)} to train on. Raise them.")
     if recipe.is_language_model:
         corpus.targets = corpus.targets[:, :0]
     return corpus
