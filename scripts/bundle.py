@@ -52,6 +52,8 @@ def main() -> None:
     if target.resolve() != args.folder.resolve():
         shutil.rmtree(target, ignore_errors=True)
         copy_without_code(args.folder, target)
+    spec = target / "tokenizer.json"  # half of it is indentation
+    spec.write_text(json.dumps(json.loads(spec.read_bytes()), ensure_ascii=False, separators=(",", ":")), "utf-8")
     complete_folder(target, texts)
     RECORDS.mkdir(exist_ok=True)
     (RECORDS / f"{args.name}.jsonl").write_text("".join(lines), encoding="utf-8")
