@@ -224,3 +224,16 @@ def test_unlabelled_clauses_come_from_no_held_out_text_and_without_a_teacher_onl
     assert corpus_of(sources=sources, distill={"teacher": "any"}).texts[200:] == ["맛은 좋지만", "비싸요.", "싸고"]
     corpus = corpus_of(sources=sources, vectors={})
     assert (len(corpus.texts), len(corpus.all_texts)) == (200, 203)
+
+
+def test_a_noisy_source_can_be_kept_from_making_every_score_cautious(ksent, tmp_path, trained_folder, reviews_file):
+    noisy = write(tmp_path / "noisy.csv", [(f"{text} 글쎄", row % 3 % 2) for row, (text, _) in enumerate(REVIEWS)])
+    keys = {"init": str(trained_folder), "sources": {"noisy": {"data": noisy, "validation": 0.5}}}
+    command = ["train", write_recipe(tmp_path, "textcnn", **keys), "training.max_steps=1", "--data", reviews_file]
+    sureness = []
+    for names in ("[]", "[train]"):
+        ksent(*command, f"training.calibrate_on={names}", "--output", tmp_path / names)
+        sureness.append(hf_ksent.load(tmp_path / names).predict("정말 최고예요")[0]["score"])
+    assert sureness[0] < 0.8 < 0.9 < sureness[1]
+    refused = ksent(*command, "training.calibrate_on=[nosy]", "--output", tmp_path / "refused")
+    assert "'nosy', which has no validation rows" in refused.err

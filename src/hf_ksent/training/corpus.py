@@ -217,6 +217,9 @@ def load_corpus(recipe: Recipe, data: str | None) -> Corpus:
         _warn_of_rare_labels(train, validation)
     train = replace(train, label_column=sources[0].train.label_column if data else None)
 
+    if unchecked := set(recipe.training.calibrate_on) - set(validation.ids or ()):
+        raise KsentError(f"training.calibrate_on names '{min(unchecked)}', which has no validation rows. Remove it.")
+
     corpus = Corpus([], np.zeros((0, len(labels)), np.float32), train, validation, [], {})
     for source in sources:
         name, options = source.name, source.options

@@ -50,8 +50,9 @@ def _calibrate(prepared: Prepared, recipe: Recipe) -> tuple[np.ndarray, dict[str
     if method != "none" and validation.problem_type != REGRESSION:
         if len(validation) < FEW_ROWS:
             logger.info(f"With only {len(validation)} validation rows, scores are rough and confidences are cautious.")
-        logits = classifier.logits(validation.texts)
-        temperature, bias = fit_temperature(logits, validation.targets, with_bias=method == "temperature-and-bias")
+        named = recipe.training.calibrate_on
+        rows = validation.take(np.flatnonzero(np.isin(validation.ids or [], named))) if named else validation
+        temperature, bias = fit_temperature(classifier.logits(rows.texts), rows.targets, with_bias=method == "temperature-and-bias")
         with torch.no_grad():
             model.classifier.weight.div_(temperature)
             model.classifier.bias.div_(temperature).add_(torch.from_numpy(bias).float())

@@ -153,6 +153,7 @@ class Training(Section):
     calibration: Literal["temperature", "temperature-and-bias", "none"] = "temperature"
     linear_path: bool = False
     refit: bool = True
+    calibrate_on: list[str] = []
     storage: Literal["fp32", "fp16"] = "fp32"
 
     @model_validator(mode="before")

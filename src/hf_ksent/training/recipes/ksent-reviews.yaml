@@ -29,4 +29,5 @@ training:
   checks_per_epoch: 2
   select_by: loss
   precision: auto
+  calibrate_on: [shops, polar, reviews, clauses]  # games and pairs are harder than what users bring
   storage: fp16
