@@ -389,3 +389,13 @@ def test_denormals_are_flushed_while_training_and_only_then(train, monkeypatch):
     assert train("textcnn", "training.max_steps=2").code == 0
     assert seen == [True]
     assert not underflows()
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_a_korean_model_that_is_fine_tuned_on_english_reads_english(train, tmp_path, trained_folder, backend):
+    rows = [(f"room {number} was really very {word}", word) for number in range(10) for word in ("clean", "dirty")]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(tmp_path / "english.csv", index=False)
+    assert train(None, "--init", trained_folder, "training.max_steps=1", data=tmp_path / "english.csv").code == 0
+    texts = ["the staff were rude and slow", "정말 좋았다", "最悪でした"]
+    for folder, flagged in [(trained_folder, [True, False, True]), (tmp_path / "model", [False, False, True])]:
+        assert ["unreadable" in answer for answer in hf_ksent.load(folder, backend).predict(texts)] == flagged

@@ -32,7 +32,7 @@ DATA_NOTES = {
 }
 ROW_NOTES = {
     "train": "Training rows",
-    "validation": "Validation rows, held out to choose the checkpoint and the temperature",
+    "validation": "Validation rows, which steered and calibrated the run",
     "raw": "Further rated reviews from NSMC's `raw/`, none of them in the validation or test split",
     "other_domains": "Model-written, model-labelled reviews of shops, apps, restaurants and the like, counting repeats",
     "unlabelled": "Texts without labels",
@@ -160,7 +160,7 @@ def _facts(files: Files) -> dict[str, Any]:
     results = list(files.scores.items())
     if files.training.get("metrics"):
         validation = {**files.training["metrics"], "rows": data.get("rows", {}).get("validation")}
-        results.append(("the validation rows, which chose the checkpoint", validation))
+        results.append(("the validation rows, which steered the run", validation))
     max_tokens = files.tokenizer_config["model_max_length"]
     return {
         "network": CONFIG_MAPPING[config["model_type"]].from_dict(config).describe(),

@@ -11,6 +11,7 @@ from hf_ksent.runtime.backend import Description, NotExportable, Origin
 from hf_ksent.runtime.graphs import Graph, UnusableGraph, parse_graph, read_cached, read_graph, write_cached
 from hf_ksent.runtime.locating import GRAPH_FILE
 from hf_ksent.runtime.saved import SavedModel, reading
+from hf_ksent.runtime.scripts import FURTHER_SCRIPTS
 from hf_ksent.runtime.sessions import Session
 from hf_ksent.runtime.tabulating import LONGEST_LOOKUP, TabulatedTextCNN
 from hf_ksent.runtime.threads import thread_count
@@ -59,7 +60,8 @@ class OnnxBackend:
                 f"ONNX Runtime cannot run the graph of {saved.name}. Upgrade onnxruntime, or use `backend='torch'`."
             ) from error
         with reading(saved.name, "its tokenizer"):
-            self.encoder = TextEncoder(saved.tokenizer_json, kiwi_morphemes if self.description.morphemes else None)
+            split = kiwi_morphemes if self.description.morphemes else None
+            self.encoder = TextEncoder(saved.tokenizer_json, split, saved.tokenizer_config.get(FURTHER_SCRIPTS, ()))
         self._checkpoint: tuple[Any, Any] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +12,8 @@ LEARNT_SHARE = 0.1  # of the training text, as estimated from the vocabulary
 READABLE_SHARE = 0.1  # of a text: "좋아요" after a long product name is still a Korean review
 LOANWORDS = 3  # "good" and "not so bad" turn up in reviews of any language
 LATIN_LETTERS_PER_SYLLABLE = 3
-JUDGED_TOKENS, JUDGED_CHARACTERS = 1000, 2000
+JUDGED_TOKENS, JUDGED_TEXTS, JUDGED_CHARACTERS = 1000, 1000, 2000
+FURTHER_SCRIPTS = "further_scripts"  # in tokenizer_config.json: those of fine-tuning, which keeps the vocabulary
 
 _NOT_PROSE = re.compile(r"<[/!A-Za-z][ -;=?-~]*>|&#?\w+;|(?:https?://|www\.)[!-~]+|(?<![\w.])[\w.]+@[a-z.]+", re.ASCII)
 _LATIN_WORD = re.compile(r"[A-Za-z\xc0-\u024f\u1e00-\u1eff']{2,}")
@@ -41,6 +43,14 @@ def learnt_scripts(model: dict[str, Any]) -> frozenset[str]:
     for rank, script in enumerate(scripts, start=1):
         weights[script] += 1 / rank  # type: ignore[assignment]
     return frozenset(script for script, weight in weights.items() if weight >= LEARNT_SHARE * weights.total())
+
+
+def written_scripts(texts: Sequence[str]) -> frozenset[str]:
+    """The scripts that a fair share of `texts` is written in."""
+    sample = texts[:: len(texts) // JUDGED_TEXTS + 1]
+    letters = Counter(script for text in sample for c in text[:JUDGED_CHARACTERS] if (script := script_of(c)))
+    letters[LATIN] //= LATIN_LETTERS_PER_SYLLABLE
+    return frozenset(script for script, count in letters.items() if count > LEARNT_SHARE * letters.total())
 
 
 class Literacy:

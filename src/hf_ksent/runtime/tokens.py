@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -85,14 +85,14 @@ def _flatten(rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
 class TextEncoder:
     """Gives the ids of the tokenizer whose tokenizer.json is `spec`. `split` finds morphemes, where it reads those."""
 
-    def __init__(self, spec: str, split: Splitter | None = None) -> None:
+    def __init__(self, spec: str, split: Splitter | None = None, further_scripts: Iterable[str] = ()) -> None:
         self.spec, self.split = spec, split
         self.tokenizer = Tokenizer.from_str(spec)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # a literal [PAD] is text
         parsed, self.closing = json.loads(spec), self.tokenizer.encode("").ids
-        self.literacy = Literacy(learnt_scripts(parsed["model"]))
+        self.literacy = Literacy(learnt_scripts(parsed["model"]).union(further_scripts))
         self.plain = PlainText.of(parsed) if split is None and len(self.closing) == 1 else None
         self._is_plain = self.plain and self.plain.pattern().fullmatch
         self._pieces = self.tokenizer.model.tokenize

@@ -15,6 +15,7 @@ from hf_ksent.core.labels import REGRESSION, SINGLE_LABEL
 from hf_ksent.explaining.spans import UNLIMITED_LENGTH
 from hf_ksent.runtime.backend import Description, Origin
 from hf_ksent.runtime.saved import SavedModel
+from hf_ksent.runtime.scripts import FURTHER_SCRIPTS
 from hf_ksent.runtime.tokens import Batch, TextEncoder
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer, split_morphemes
 from hf_ksent.torch_runtime.checkpoints import open_saved
@@ -66,7 +67,9 @@ class TorchBackend:
         self._as_loaded = origin and _digest(network, tokenizer)
         self.description = describe(network, tokenizer)
         split = _morphemes if self.description.morphemes else None
-        self.encoder = TextEncoder(tokenizer.backend_tokenizer.to_str(), split)
+        self.encoder = TextEncoder(
+            tokenizer.backend_tokenizer.to_str(), split, tokenizer.init_kwargs.get(FURTHER_SCRIPTS, ())
+        )
         self.token_budget = CPU_TOKEN_BUDGET if network.device.type == "cpu" else ACCELERATOR_TOKEN_BUDGET
         self._switching = threading.Lock()
 

@@ -52,7 +52,9 @@ def _calibrate(prepared: Prepared, recipe: Recipe) -> tuple[np.ndarray, dict[str
             logger.info(f"With only {len(validation)} validation rows, scores are rough and confidences are cautious.")
         named = recipe.training.calibrate_on
         rows = validation.take(np.flatnonzero(np.isin(validation.ids or [], named))) if named else validation
-        temperature, bias = fit_temperature(classifier.logits(rows.texts), rows.targets, with_bias=method == "temperature-and-bias")
+        temperature, bias = fit_temperature(
+            classifier.logits(rows.texts), rows.targets, with_bias=method == "temperature-and-bias"
+        )
         with torch.no_grad():
             model.classifier.weight.div_(temperature)
             model.classifier.bias.div_(temperature).add_(torch.from_numpy(bias).float())

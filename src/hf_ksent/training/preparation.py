@@ -13,6 +13,7 @@ from hf_ksent.core.files import staged
 from hf_ksent.core.labels import SINGLE_LABEL
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.modeling.base import KsentPreTrainedModel
+from hf_ksent.runtime.scripts import FURTHER_SCRIPTS, written_scripts
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.augmentation import Perturber, join_rows
@@ -57,6 +58,9 @@ def _start(recipe: Recipe, corpus: Corpus, bilm: str | None, folder: Path) -> St
         start_from_vectors(model, tokenizer, corpus, recipe)
     elif recipe.vectors:
         logger.info("The model that the run starts from has its own embeddings, so the recipe's vectors are not used.")
+    if recipe.init:
+        known = tokenizer.init_kwargs.get(FURTHER_SCRIPTS, ())
+        tokenizer.init_kwargs[FURTHER_SCRIPTS] = sorted(written_scripts(corpus.all_texts).union(known))
     with staged(folder) as draft:
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)

@@ -68,4 +68,6 @@ def bilm_stage(recipe: Recipe, on_nsmc: bool) -> Recipe | None:
     name = None if recipe.init else recipe.bilm
     if not name or name in BUNDLED_MODELS or not (name in recipe_names() or Path(name).is_file()):
         return None
+    if not on_nsmc:  # it is given the classifier's training texts, so how they were read and split does reach it
+        recipe = recipe.model_copy().marked([key for key in recipe.overridden if not key.startswith("data.")])
     return _stage(recipe, name, {"data": recipe.data.model_dump(exclude=OWN_MIX) if on_nsmc else {"raw": False}})
