@@ -5,10 +5,9 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wrapt import register_post_import_hook
-
 from hf_ksent.core.bundled import pretrained_path
 from hf_ksent.core.errors import KsentError, needs_full_package
+from hf_ksent.core.import_hooks import after_import
 from hf_ksent.moved import MovedModules
 
 __all__ = ["KsentError", "analyze", "load", "pretrained_path"]
@@ -69,4 +68,4 @@ sys.meta_path.insert(0, MovedModules())
 
 # Registering needs torch, which takes seconds to import. So it waits until something imports transformers (and runs
 # now if something has): `ksent --help` and a cached ONNX model never pay for it.
-register_post_import_hook(lambda _: import_module("hf_ksent.registration"), "transformers")
+after_import("transformers", lambda _: import_module("hf_ksent.registration"))

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from support import save, tiny_model
 
 import hf_ksent
-from hf_ksent.core.bundled import BUNDLED_MODELS, NSMC_MODELS, pretrained_path
+from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.hub import cards
 from hf_ksent.hub.cards import bundled_card, card_text
 
@@ -53,7 +53,7 @@ def test_the_bundled_card_is_up_to_date_and_its_example_runs(name):
     assert card == bundled_card(name), "Run: python scripts/write_cards.py"
     data = ModelCard(card).data
     assert (data.license, data.language) == ("apache-2.0", "ko") and data.eval_results
-    assert data.datasets == (["e9t/nsmc"] if name in NSMC_MODELS else None)
+    assert data.datasets == (None if name == "ksent-aspects" else ["e9t/nsmc"])
     run_example(card)
 
 

@@ -1,5 +1,7 @@
 """The `ksent` command. Each module parses arguments and prints; it imports the heavy code inside its command."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -11,6 +13,8 @@ import typer
 from hf_ksent.cli import analyze, demo, evaluate, explain, export, predict, publish, report, serve, train, vectors
 from hf_ksent.cli.printing import note, printable
 from hf_ksent.core.errors import KsentError, needs_full_package, reword_arguments
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Korean sentiment from small, fast models that explain their answers.",
@@ -51,6 +55,9 @@ class _Notes(logging.Handler):
 
 def main(args: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one line on standard error and exit status 1."""
+    # Imports and answers make many objects and few cycles, so looking for cycles often, or on leaving, only costs time.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks Hangul or emoji gets escapes, not a crash
