@@ -19,7 +19,8 @@ from hf_ksent.runtime.tokens import Batch, TextEncoder, kiwi_morphemes
 
 logger = logging.getLogger(__name__)
 
-TOKEN_BUDGET, TABULATED_TOKEN_BUDGET = 1024, 2048  # the activations stay in the processor's cache
+TOKEN_BUDGET = 1024  # the activations stay in the processor's cache
+TABULATED_TOKEN_BUDGET = 8192  # lookups are so quick that smaller batches leave threads waiting for the interpreter
 
 
 def find_graph(saved: SavedModel, export: bool) -> Graph | None:
