@@ -131,3 +131,10 @@ def test_the_middle_rating_is_counted_or_neutral(cells, top):
     assert named(labels) == ["negative", "neutral", "neutral", "positive", "positive"]
     left_out = read_labels(cells, "y", LabelOptions(star_threshold=top), True, False, neutral=True)
     assert (left_out.rows, left_out.remark) == ([0, 3, 4], "")
+
+
+def test_stars_with_the_words_of_a_scale():
+    cells = ["별표 5개 만점에 4개를 받았습니다.", "5점 매우 만족", "2 - 불만족", "보통(3)"]
+    assert parse_stars(cells).tolist() == [4, 5, 2, 3]
+    with pytest.raises(KsentError, match="not a rating"):
+        parse_stars(["5점 만족합니다 또 살게요"])

@@ -3,6 +3,7 @@ import pytest
 from hf_ksent import KsentError
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.recipe import load_recipe, recipe_names
+from hf_ksent.training.stages import init_stage, teacher_stages
 
 
 @pytest.mark.parametrize("name", recipe_names())
@@ -59,3 +60,13 @@ def test_a_relative_path_is_found_beside_its_recipe(tmp_path):
     recipe = load_recipe(str(tmp_path / "r.yaml"))
     assert recipe.vectors.file == str(tmp_path.resolve() / "words.vec")
     assert (recipe.init, recipe.distill.teacher) == ("ksent-textcnn", "org/name")
+
+
+def test_only_the_film_stage_of_ksent_reviews_reads_data_and_all_stages_find_a_source_where_it_was_put():
+    recipe = load_recipe("ksent-reviews", ["sources.games.data=steam:folder"])
+    [teacher] = teacher_stages(recipe)
+    chain = [recipe, teacher, init_stage(teacher)]
+    assert [(stage.data.weight, stage.sources["games"].data) for stage in chain] == [(0, "steam:folder")] * 3
+    for name in ("ksent-reviews", "ksent-textcnn"):
+        films = init_stage(load_recipe(name))
+        assert (films.data, films.tokenizer) == (load_recipe(films.name).data, load_recipe(films.name).tokenizer)

@@ -35,6 +35,10 @@ _STARS = re.compile(
     r"(?:별 ?|[가-힣 ]{1,8}(?=\(\d점\)))?\(?(\d{1,3}(?:[.,]\d\d?|\.\d+)?) ?(?:점|개|성|stars?|[★⭐]\ufe0f?)? ?"
     r"(?:(?:/|out of) ?\d+(?:\.0)? ?(?:점 ?(?:만점)?|stars?)?|\(\d+ ?점 ?만점\)|\([가-힣 ]{1,10}\))?\)?"
 )
+_GRADE = r"(?:매우 ?|아주 ?|약간 ?)?(?:만족|불만족?|보통|좋음|나쁨)"
+_WORDED_STARS = re.compile(  # a survey's scale, and what Google Play reads aloud
+    rf"(\d\d?) ?점? ?[-:.]? ?{_GRADE}|{_GRADE} ?\((\d\d?)\)|별표 \d+개 만점에 (\d(?:\.\d)?)개를 받았습니다\.?"
+)
 _NO_RATING = re.compile(r"(?:평가|별점|평점)? ?(?:없음|안 ?함)|미(?:평가|입력|작성)|무응답|no rating|not rated|unrated")
 _COUNTED = {"한": "1", "두": "2", "세": "3", "네": "4", "다섯": "5"}
 _STAR_SIGNS = re.compile(r"[★⭐☆½\ufe0f 1⁄2]+")  # NFKC spells ½ as 1⁄2
@@ -72,6 +76,8 @@ def _star_value(text: str) -> float | None:
         return math.nan
     if match := re.fullmatch(r"별 ?(한|두|세|네|다섯) ?개", text):
         text = _COUNTED[match[1]]
+    elif match := _WORDED_STARS.fullmatch(text):
+        text = "".join(match.groups(""))
     if text[0] in "★⭐☆" and _STAR_SIGNS.fullmatch(text) and not re.search(r"\d", text.replace("1⁄2", "")):
         return text.count("★") + text.count("⭐") + text.count("1⁄2") / 2
     number = match[1].replace(",", ".") if (match := _STARS.fullmatch(text)) else text

@@ -1,5 +1,6 @@
 # The first stage of ksent-teacher: the bundled ksent-elmo-bigru learns real reviews of goods and games.
 init: ksent-elmo-bigru
+data: {weight: 0}  # it needs no --data, and reads none
 sources:
   shops:
     data: naver-shopping
