@@ -85,7 +85,7 @@ def test_a_round_trip_is_exact(tmp_path_factory, matrix, name):
         ("영화,1,0\n", "Line 1 "),
         ("", "no vectors"),
         (b"2 1\na \0\0\0\0b \0\0", "Vector 2 of 2"),
-        (b"\xba\x16\x4f\x2f\x0c", "whole fastText model"),
+        (b"\xba\x16\x4f\x2f\x0c", "fastText model .* is cut short"),
     ],
 )
 def test_damage_is_named(tmp_path, content, message, keep):

@@ -20,6 +20,7 @@ import numpy as np
 from hf_ksent.core.errors import KsentError, require
 from hf_ksent.core.files import staged
 from hf_ksent.tables.decoding import open_text
+from hf_ksent.vectors.fasttext_models import MAGIC, is_fasttext_model, read_fasttext_model
 
 SAMPLE_BYTES = 4096
 MAX_LINE = 2**20  # characters: over 50,000 numbers
@@ -30,7 +31,6 @@ NUMBERS = re.compile(r"[0-9eE+\-. ]+")
 UNDECODED = re.compile("[\udc80-\udcff]")
 TEXT_ROW = re.compile(rb"\s*\S+([ \t]+[\w+\-.,]+)+\s*?(\n|$)")
 CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 ZIP_ARCHIVE = b"PK\x03\x04"
 REMEDY = "Mend it, or fetch the file again."
 
@@ -42,15 +42,33 @@ class WordVectors(NamedTuple):
     words: list[str]
     matrix: np.ndarray  # (words, width)
 
+    def spelling(self, word: str) -> str | None:
+        """The form in which `word` is here, if it is."""
+        word = unicodedata.normalize("NFC", word)
+        return next((form for form in (word, word.lower()) if form in self.words), None)
+
+    def advice(self, unknown: str) -> str:
+        similar = get_close_matches(unicodedata.normalize("NFC", unknown), self.words[:50_000], n=1)
+        return f"Did you mean '{similar[0]}'?" if similar else f"Try another, such as '{self.words[0]}'."
+
+    def known(self, word: str) -> str:
+        """As `spelling`, but an unknown word is an error."""
+        if (form := self.spelling(word)) is None:
+            raise KsentError(
+                f"There is no vector for '{word}'. {self.advice(word)} "
+                "Unknown words need fastText's n-grams, which training with `method='fasttext'` saves."
+            )
+        return form
+
+    def keyed(self) -> Any:
+        """As gensim's KeyedVectors."""
+        keyed = require("gensim.models", "vectors").KeyedVectors(self.matrix.shape[1])
+        keyed.add_vectors(self.words, self.matrix)
+        return keyed
+
     def nearest(self, word: str, count: int = 10) -> list[tuple[str, float]]:
         """The other words that are most like `word`, with their cosine similarity."""
-        word = unicodedata.normalize("NFC", word)
-        known = next((form for form in (word, word.lower()) if form in self.words), None)
-        if known is None:
-            similar = get_close_matches(word, self.words[:50_000], n=1)
-            advice = f"Did you mean '{similar[0]}'?" if similar else f"Try another, such as '{self.words[0]}'."
-            raise KsentError(f"There is no vector for '{word}'. {advice}")
-        row = self.words.index(known)
+        row = self.words.index(self.known(word))
         norms = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix)).clip(min=1e-12)
         cosines = self.matrix @ self.matrix[row] / (norms * norms[row])
         order = [other for other in np.argsort(-cosines, kind="stable")[: count + 1] if other != row]
@@ -143,11 +161,15 @@ def _binary_rows(path: Path, file: IO[bytes]) -> Iterator[Row]:
 
 
 def _rows(path: Path, wanted: Wanted) -> Iterator[Row]:
+    if is_fasttext_model(path):
+        model = read_fasttext_model(path)
+        yield from zip(model.index_to_key, model.vectors, strict=True)
+        return
     with _open(path) as file:
         sample = file.read(SAMPLE_BYTES)
         file.seek(0)
-        if sample.startswith(FASTTEXT_MODEL):
-            raise KsentError(f"{path} is a whole fastText model. Use the .vec file that comes with it.")
+        if sample.startswith(MAGIC):
+            raise KsentError(f"{path} is a gzipped fastText model. Unpack it, or use the .vec file that comes with it.")
         if sample.startswith(ZIP_ARCHIVE):
             raise KsentError(f"{path} is a zip archive. Unpack it, and name one of its files.")
         if _is_binary(path, sample):
@@ -189,8 +211,7 @@ def write_vectors(path: str | Path, vectors: WordVectors) -> None:
     for word in vectors.words:
         if not FIELD.fullmatch(word):
             raise KsentError(f"A vector file cannot hold the word {word!r}, as spaces part its fields. Leave it out.")
-    keyed = require("gensim.models", "vectors").KeyedVectors(vectors.matrix.shape[1])
-    keyed.add_vectors(vectors.words, vectors.matrix)
+    keyed = vectors.keyed()
     for rank, word in enumerate(vectors.words):
         keyed.set_vecattr(word, "count", -rank)  # gensim writes the most frequent first
     with staged(path) as draft:

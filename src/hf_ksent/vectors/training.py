@@ -1,5 +1,7 @@
 """Word vectors: training them with gensim, and putting them into an embedding layer."""
 
+import logging
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,14 +11,18 @@ from torch import nn
 
 from hf_ksent.core.caching import Arrays, cached_arrays
 from hf_ksent.core.errors import KsentError, require
+from hf_ksent.core.files import staged
 from hf_ksent.tokenization.ksent_tokenizer import SPECIAL_TOKENS
 from hf_ksent.tokenization.vocabularies import Kind, token_rows, train_tokenizer
-from hf_ksent.vectors.files import WordVectors
+from hf_ksent.vectors.files import WordVectors, write_vectors
+from hf_ksent.vectors.ngrams import NGRAMS, ngrams_path, write_ngrams
+from hf_ksent.vectors.schedule import default_epochs, default_min_count, has_collapsed
+
+logger = logging.getLogger(__name__)
 
 # Trained vectors are rescaled to this, the spread at which our networks learn best.
 EMBEDDING_STD = 0.2
 LONGEST_SENTENCE = 10_000  # gensim reads no further
-MANY_TEXTS = 10_000
 
 
 class VectorOptions(Protocol):
@@ -28,45 +34,75 @@ class VectorOptions(Protocol):
     workers: int
 
 
+def _trained(
+    sentences: list[list[str]], width: int, method: str, min_count: int, *, epochs: int, **settings: int
+) -> Any:
+    """gensim's KeyedVectors from skip-gram, CBOW or fastText with negative sampling, most frequent word first."""
+    models = require("gensim.models", "vectors")
+    settings |= {"vector_size": width, "min_count": min_count, "epochs": epochs}
+    if method == "fasttext":
+        model = models.FastText(sg=1, **NGRAMS, **settings)
+    else:
+        model = models.Word2Vec(sg=method == "skip-gram", **settings)
+    model.build_vocab(sentences)
+    if not len(model.wv):
+        remedy = "Add text, or lower `min_count`." if min_count > 1 else "Add text."
+        raise KsentError(f"No word occurs {min_count} times in the text, so there are no vectors to train. {remedy}")
+    model.train(sentences, total_examples=len(sentences), epochs=epochs)
+    return model.wv
+
+
 def train_vectors(
     sentences: list[list[str]], width: int, options: VectorOptions, seed: int, min_count: int = 1
 ) -> WordVectors:
-    """Skip-gram, CBOW or fastText with negative sampling, most frequent word first."""
-    models = require("gensim.models", "vectors")
+    """Vectors as a recipe's `vectors` section asks for them."""
     settings = {"window": options.window, "epochs": options.epochs, "workers": options.workers, "seed": seed}
-    if options.method == "fasttext":  # a syllable carries as much as several Latin letters, so the n-grams are short
-        model = models.FastText(
-            vector_size=width, sg=1, min_count=min_count, min_n=2, max_n=4, bucket=200_000, **settings
-        )
-    else:
-        model = models.Word2Vec(vector_size=width, sg=options.method == "skip-gram", min_count=min_count, **settings)
-    model.build_vocab(sentences)
-    if not len(model.wv):
-        raise KsentError(f"No word occurs {min_count} times in the text, so there are no vectors to train. Add text.")
-    model.train(sentences, total_examples=len(sentences), epochs=options.epochs)
-    return WordVectors(model.wv.index_to_key, model.wv.vectors)
+    trained = _trained(sentences, width, options.method, min_count, **settings)
+    return WordVectors(trained.index_to_key, trained.vectors)
 
 
-def vectors_for_texts(
-    texts: list[str],
-    kind: Kind,
-    vocab_size: int | None,
-    width: int,
-    options: VectorOptions,
-    seed: int,
-    min_count: int | None = None,
-) -> WordVectors:
-    """Vectors for the tokens that a recipe's tokenizer of this kind would give. A large corpus drops rare ones."""
+def token_sentences(texts: list[str], kind: Kind, vocab_size: int | None = None) -> list[list[str]]:
+    """The tokens that a recipe's tokenizer of this kind would give."""
     vocab_size = vocab_size or (8000 if kind == "bpe" else 1_000_000)
     try:
         tokenizer = train_tokenizer(texts, kind, vocab_size, max_length=LONGEST_SENTENCE)
     except ValueError as error:  # Kiwi is missing
         raise KsentError(str(error)) from error
     tokens = tokenizer.tokens_by_id()
-    sentences = [
-        [tokens[index] for index in row if index >= len(SPECIAL_TOKENS)] for row in token_rows(tokenizer, texts)
-    ]
-    return train_vectors(sentences, width, options, seed, min_count or (5 if len(texts) >= MANY_TEXTS else 1))
+    return [[tokens[index] for index in row if index >= len(SPECIAL_TOKENS)] for row in token_rows(tokenizer, texts)]
+
+
+def train_vector_file(
+    path: Path,
+    sentences: list[list[str]],
+    width: int,
+    method: str,
+    *,
+    min_count: int | None = None,
+    epochs: int | None = None,
+    **settings: int,
+) -> None:
+    """Train and write vectors, and fastText's n-grams beside them. `settings` are gensim's: window, workers, seed."""
+    tokens = sum(map(len, sentences))
+    min_count, epochs = min_count or default_min_count(tokens), epochs or default_epochs(tokens, method)
+    with staged(path) as draft:  # an unwritable folder is refused before training
+        logger.info(
+            f"Training {method} vectors on {len(sentences):,} texts ({tokens:,} tokens) "
+            f"with `epochs={epochs}` and `min_count={min_count}`."
+        )
+        trained = _trained(sentences, width, method, min_count, epochs=epochs, **settings)
+        write_vectors(draft, WordVectors(trained.index_to_key, trained.vectors))
+        if method == "fasttext":
+            write_ngrams(ngrams_path(path), trained)
+        elif path.exists():  # its n-grams go with it
+            ngrams_path(path).unlink(missing_ok=True)
+    beside = f", and their n-grams to {ngrams_path(path)}" if method == "fasttext" else ""
+    logger.info(f"Wrote {len(trained):,} vectors of {width} numbers to {path}{beside}.")
+    if has_collapsed(trained.vectors):
+        logger.warning(
+            "Warning: the vectors have collapsed. They nearly all point one way, so their neighbours mean little. "
+            f"Train again with `epochs={max(2 * epochs, default_epochs(tokens, method))}` or more, or with more text."
+        )
 
 
 def _rescaled(matrix: np.ndarray) -> np.ndarray:
