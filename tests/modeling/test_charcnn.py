@@ -1,3 +1,4 @@
+import pytest
 import torch
 from support import tiny_model
 
@@ -44,3 +45,18 @@ def test_a_fixed_length_reads_the_text_from_its_end():
 def test_the_shortest_length_that_the_config_allows_leaves_one_frame():
     model = CharCNNModel(CharCNNConfig(input_length=123, filters=2, hidden_sizes=[2]))
     assert model(torch.tensor([[5, 2]])).last_hidden_state.shape == (1, 1, 2)
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_training_on_one_hots_gives_the_dense_convolutions_logits_and_gradients(mixed):
+    torch.manual_seed(0)
+    model = CharCNNForSequenceClassification(CharCNNConfig(input_length=123, filters=8, hidden_sizes=[8], dropout=0))
+    batch = train_tokenizer([], "english-alphabet")(["a fine 漢 film", "dull"], padding=True, return_tensors="pt")
+    vectors = -2 * model.embed(batch["input_ids"])
+    vectors = vectors + vectors.flip(0) if mixed else vectors  # no longer one-hot
+    results = []
+    for training in (True, False):
+        logits = model.train(training)(**batch, inputs_embeds=vectors).logits
+        results.append([logits, *torch.autograd.grad(logits.sum(), model.encoder.convolutions[0].parameters())])
+    assert results[0][1].any()
+    torch.testing.assert_close(*results)

@@ -64,6 +64,16 @@ def max_pool(states: Tensor, size: int) -> Tensor:
     return states if size == 1 else F.max_pool1d(states.transpose(1, 2), size).transpose(1, 2)
 
 
+def convolve_one_hots(convolution: Convolution, states: Tensor) -> Tensor:
+    """What an unpadded `convolution` gives for vectors with at most one number each: a sum of columns of its weight."""
+    places = torch.arange(convolution.width, device=states.device) * states.size(-1)
+    columns = states.abs().argmax(-1).unfold(1, convolution.width, 1) + places  # (batch, windows, width)
+    values = states.sum(-1).unfold(1, convolution.width, 1).flatten(0, 1)
+    table = convolution.weight.T.contiguous()
+    sums = F.embedding_bag(columns.flatten(0, 1), table, mode="sum", per_sample_weights=values.to(table))
+    return sums.unflatten(0, columns.shape[:2]) + convolution.bias
+
+
 class CharCNNModel(KsentModel):
     config: CharCNNConfig
 
@@ -109,8 +119,11 @@ class CharCNNModel(KsentModel):
 
     def _fixed(self, states: Tensor, mask: Tensor, length: int) -> tuple[Tensor, Tensor]:
         states = F.pad(reverse_tokens(states, mask), (0, 0, 0, length))[:, :length]
-        for convolution, pool in zip(self.convolutions, self.config.pool_sizes, strict=True):
-            states = max_pool(F.relu(convolution(states)), pool)
+        # Multiplying by the zeros of one-hot jamo is half of a CPU's training step.
+        sparse = self.training and states.is_cpu and not states.requires_grad and states.count_nonzero(-1).max() <= 1
+        for index, (convolution, pool) in enumerate(zip(self.convolutions, self.config.pool_sizes, strict=True)):
+            states = convolve_one_hots(convolution, states) if sparse and not index else convolution(states)
+            states = max_pool(F.relu(states), pool)
         return states, states.flatten(1)  # (batch, frames * filters)
 
     def _any_length(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
