@@ -5,14 +5,15 @@ import json
 import numpy as np
 import pytest
 import torch
-from scipy.special import softmax
+from scipy.special import expit, softmax
+from sklearn.metrics import f1_score
 from support import ADVERBS, SUBJECTS, TEXTS, tiny_model
 from transformers import pipeline
 
 import hf_ksent
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.training import run
-from hf_ksent.training.blending import fit_blend
+from hf_ksent.training.blending import expected_macro_f1, fit_blend
 from hf_ksent.training.folds import choose_folds
 from hf_ksent.training.linear_fitting import count_ngrams, fit_linear
 
@@ -52,6 +53,7 @@ def test_a_new_task_is_learnt_and_the_result_is_an_ordinary_model(tune, ksent, t
     assert "cross-validated on 100 rows" in result.out, result.err
     saved = json.loads((folder / "training.json").read_bytes())
     assert saved["cross_validation"]["after"]["accuracy"] > 0.95
+    assert saved["linear_path"]["cost"] == 1.0  # labels without noise need the least regularisation
     assert json.loads((folder / "config.json").read_bytes())["format_version"] == 2
 
     classifier, fast, unseen = hf_ksent.load(folder), hf_ksent.load(folder, "onnx"), TEXTS[100:]
@@ -122,3 +124,17 @@ def test_the_blend_finds_the_weights_that_made_the_labels():
     held = Examples([""] * 5000, generator.multinomial(1, chances).argmax(axis=1), ["a", "b", "c"])
     blend = fit_blend(network, linear, held, held, balance=0)
     assert (blend.network, blend.linear) == pytest.approx((0.2, 2), abs=0.1)
+
+
+@pytest.mark.parametrize("single", [True, False])
+def test_expected_macro_f1_is_what_labels_drawn_from_the_scores_give(single):
+    generator, shift = np.random.default_rng(0), np.array([0, 0.5, 1.5])
+    logits = 2 * generator.normal(size=(50_000, 3)) - 2 * shift
+    if single:
+        truth = generator.multinomial(1, softmax(logits, axis=1)).argmax(axis=1)
+        answers = (logits + shift).argmax(axis=1)
+    else:
+        truth, answers = generator.random(logits.shape) < expit(logits), logits + shift > 0
+    assert expected_macro_f1(logits, shift, single) == pytest.approx(
+        f1_score(truth, answers, average="macro"), abs=0.01
+    )

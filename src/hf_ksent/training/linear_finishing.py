@@ -1,7 +1,7 @@
 """Giving a trained network its linear path, and scoring the two together on rows that neither has seen."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,12 +12,19 @@ from hf_ksent.evaluation.baselines import svm_scores
 from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.training.blending import Blend, fit_blend
 from hf_ksent.training.folds import Fold
-from hf_ksent.training.linear_fitting import LinearModel, count_ngrams, fit_linear
+from hf_ksent.training.linear_fitting import COSTS, LinearModel, count_ngrams, fit_linear
 from hf_ksent.training.preparation import Prepared
 from hf_ksent.training.recipe import Recipe
 from hf_ksent.training.trainer import validation_metrics
 
 SPARE_ROWS = 1000  # with this many validation rows, the path gains nothing from learning them too
+
+
+class Trial(NamedTuple):
+    cost: float
+    path: LinearModel  # of the training rows alone
+    blend: Blend
+    logits: np.ndarray  # (held-out rows, labels)
 
 
 @torch.no_grad()
@@ -51,21 +58,25 @@ def add_linear_path(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -> tu
     # The rows that are fitted and the rows that are held out: first of the run itself, then of each fold.
     parts = [(np.arange(len(train)), np.arange(len(train), len(every)))]
     parts += [(np.flatnonzero(~fold.held_out), np.flatnonzero(fold.held_out)) for fold in folds]
-    fitted = [fit_linear(counts[fit], every.take(fit)) for fit, _ in parts]
-    linear = np.concatenate([model.logits(counts[out]) for model, (_, out) in zip(fitted, parts, strict=True)])
     network = Classifier.from_model(prepared.model, prepared.tokenizer).logits(validation.texts)
     network = np.concatenate([network, *(fold.logits for fold in folds)])
     held = every.take(np.concatenate([out for _, out in parts]))
-    blend = fit_blend(network, linear, held, train, recipe.training.balance)
-    logits = blend.logits(network, linear)
+
+    def trial(cost: float) -> Trial:
+        fitted = [fit_linear(counts[fit], every.take(fit), cost) for fit, _ in parts]
+        linear = np.concatenate([model.logits(counts[out]) for model, (_, out) in zip(fitted, parts, strict=True)])
+        blend = fit_blend(network, linear, held, train, recipe.training.balance)
+        return Trial(cost, fitted[0], blend, blend.logits(network, linear))
+
+    cost, path, blend, logits = min(map(trial, COSTS), key=lambda tried: tried.blend.misfit)
 
     own_split = not (recipe.data.validation_data or recipe.sources)
     refit = recipe.training.refit and own_split and len(validation) < SPARE_ROWS and blend.linear > 0
-    _attach(prepared, fit_linear(counts, every) if refit else fitted[0], blend)
+    _attach(prepared, fit_linear(counts, every, cost) if refit else path, blend)
     weights = {"network": float(blend.network), "linear": float(blend.linear)}
     record = {
         "temperature": 1 / weights["network"],
-        "linear_path": {"weights": weights, "learnt_validation": bool(refit)},
+        "linear_path": {"weights": weights, "cost": cost, "learnt_validation": bool(refit)},
     }
     checked = {"cross_validation": _cross_validation(every, parts, held, logits)} if folds else {}
     return logits[: len(validation)], record | checked

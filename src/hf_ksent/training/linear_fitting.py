@@ -19,7 +19,8 @@ from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.tokenization.vocabularies import token_rows
 from hf_ksent.training.batches import collate
 
-COST = 0.3
+USUAL_COST = 0.3
+COSTS = (USUAL_COST, 0.1, 1.0)  # of an error: noisy labels are learnt best at a low one, and clean labels at a high one
 MOST_FEATURES, MOST_WEIGHTS = 200_000, 4_000_000  # these bound the model's file
 PRIOR_ROWS = 2  # imagined rows that hold every n-gram, and have a label as often as the real ones do
 TEXTS_AT_ONCE = 64
@@ -69,7 +70,7 @@ def _choose_features(counts: csr_matrix, labels: int) -> tuple[int, np.ndarray, 
     return limit, hashes[kept], 1 + np.log((1 + counts.shape[0]) / (1 + texts[kept]))
 
 
-def _fit_label(features: csr_matrix, members: np.ndarray) -> tuple[np.ndarray, float]:
+def _fit_label(features: csr_matrix, members: np.ndarray, cost: float) -> tuple[np.ndarray, float]:
     """An SVM of one label against the rest, which may lean more on an n-gram the better it tells them apart alone.
 
     That is Wang and Manning's (2012) log-count ratio. Its square root suits both a label that hangs on a few keywords
@@ -84,18 +85,18 @@ def _fit_label(features: csr_matrix, members: np.ndarray) -> tuple[np.ndarray, f
     scales = np.sqrt(np.abs(np.log(inside / inside.sum() * outside.sum() / outside))) + 1e-6
     scales /= np.sqrt((features.power(2) @ scales**2).mean())  # texts keep their mean length, and the cost its meaning
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm = LinearSVC(C=COST, class_weight="balanced", dual=True, tol=1e-2, random_state=0)
+        svm = LinearSVC(C=cost, class_weight="balanced", dual=True, tol=1e-2, random_state=0)
         svm.fit(features @ diags(scales), members)
     return svm.coef_[0] * scales, svm.intercept_[0]
 
 
-def fit_linear(counts: csr_matrix, examples: Examples) -> LinearModel:
+def fit_linear(counts: csr_matrix, examples: Examples, cost: float = USUAL_COST) -> LinearModel:
     labels, targets = len(examples.labels), examples.targets
     size, hashes, idf = _choose_features(counts, labels)
     features = _tfidf(counts, hashes, idf)
     if examples.problem_type == REGRESSION:
-        ridge = Ridge().fit(features, targets)
+        ridge = Ridge(alpha=USUAL_COST / cost).fit(features, targets)
         return LinearModel(size, hashes, idf, ridge.coef_.reshape(labels, -1).T, np.reshape(ridge.intercept_, labels))
     members = targets[:, None] == np.arange(labels) if examples.problem_type == SINGLE_LABEL else targets > 0.5
-    weights, biases = zip(*(_fit_label(features, column) for column in members.T), strict=True)
+    weights, biases = zip(*(_fit_label(features, column, cost) for column in members.T), strict=True)
     return LinearModel(size, hashes, idf, np.stack(weights, axis=1), np.array(biases))
