@@ -34,6 +34,9 @@ assert done.returncode == 0, done.stderr
 done = ksent("report", reviews, "--by", "상품명", "--output", "report.html")
 assert done.returncode == 0 and "제주 감귤" in Path("report.html").read_text(encoding="utf-8"), done.stderr
 
+Path("words.vec").write_text("배우 1 0\n연기 1 1\n", encoding="utf-8")
+assert ksent("vectors", "nearest", "words.vec", "배우").stdout == "0.707\t연기\n"
+
 for command in (
     ["explain", "좋다"],
     ["predict", "좋다", "--explain"],

@@ -49,7 +49,8 @@ class WordVectors(NamedTuple):
 
     def advice(self, unknown: str) -> str:
         similar = get_close_matches(unicodedata.normalize("NFC", unknown), self.words[:50_000], n=1)
-        return f"Did you mean '{similar[0]}'?" if similar else f"Try another, such as '{self.words[0]}'."
+        example = next(filter(str.isalpha, self.words), self.words[0])
+        return f"Did you mean '{similar[0]}'?" if similar else f"Try another, such as '{example}'."
 
     def known(self, word: str) -> str:
         """As `spelling`, but an unknown word is an error."""

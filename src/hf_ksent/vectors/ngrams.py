@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
 
 from hf_ksent.core.errors import KsentError, require
 from hf_ksent.core.files import staged
@@ -23,6 +21,8 @@ def ngrams_path(vector_file: Path) -> Path:
 
 def write_ngrams(path: Path, trained: Any) -> None:
     """`trained` is gensim's FastTextKeyedVectors."""
+    from safetensors.numpy import save  # the light install looks up known words without it
+
     buckets = np.unique(np.concatenate(trained.buckets_word))
     arrays = {"buckets": buckets, "vectors": trained.vectors_ngrams[buckets], "first_vector": trained.vectors[0]}
     with staged(path) as draft:
@@ -31,6 +31,9 @@ def write_ngrams(path: Path, trained: Any) -> None:
 
 def read_ngrams(path: Path, first_vector: np.ndarray) -> Any:
     """FastTextKeyedVectors with n-grams and no words. The vector file's `first_vector` shows that they are its own."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
     fasttext = require("gensim.models.fasttext", "vectors")
     remedy = "Train the vectors again with `method='fasttext'`."
     matrix = np.zeros((NGRAMS["bucket"], len(first_vector)), dtype=np.float32)
