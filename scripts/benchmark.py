@@ -7,15 +7,15 @@ also trains the rivals, and caches them.
 import argparse
 import json
 import os
-import platform
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks import clusters, explanations, labelling, opinions, reports, runtime, serving, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
+from benchmarks.provenance import processor, weights
 
-from hf_ksent.core.bundled import NSMC_MODELS
+from hf_ksent.core.bundled import BUNDLED_MODELS, NSMC_MODELS
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 
@@ -65,12 +65,6 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
-    return names[0].partition(":")[2].strip() if names else platform.processor() or platform.machine()
-
-
 def main() -> None:
     options = parse_options()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(options.threads)))  # for the processes that measure
@@ -85,7 +79,7 @@ def main() -> None:
             if rows:
                 print(f"\n## {title}\n\n{markdown_table(rows)}", flush=True)
         with staged(options.output / f"{section}.json") as draft:
-            record = {"machine": machine, "split": options.split, "tables": tables}
+            record = {"machine": machine, "split": options.split, "weights": weights(*BUNDLED_MODELS), "tables": tables}
             draft.write_text(json.dumps(record, indent=2, ensure_ascii=False), "utf-8")
         if section == "throughput":
             plot = options.output / "accuracy-speed.png"

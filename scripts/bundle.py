@@ -1,7 +1,7 @@
 """Make a trained model the bundled one of that name: python scripts/bundle.py FOLDER NAME [--texts FILE]
 
 It puts the ONNX graph beside the weights, and records the model's token ids and scores, which the tests hold every
-later release to. Then measure it with scripts/reproduce.py and write its card with scripts/write_cards.py.
+later release to. docs/results.md says how to measure it, and to write its card and the docs' tables.
 """
 
 import argparse

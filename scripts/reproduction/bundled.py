@@ -1,9 +1,10 @@
 """Measurements of the bundled models. They go into each model's evaluation.json, which the cards are written from."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
+from benchmarks.provenance import bundled_folder
 from sklearn.metrics import balanced_accuracy_score
 
 import hf_ksent
@@ -14,86 +15,92 @@ from hf_ksent.evaluation.baselines import svm_scores
 from hf_ksent.evaluation.faithfulness import measure_faithfulness
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.other_domains import joined_reviews, kote_polarity
-from hf_ksent.evaluation.records import save_evaluation
-from reproduction.experiments import Experiments, Row, budget, percent
+from reproduction.experiments import NSMC, Experiments, percent
+from reproduction.records import Row
 
 FAITHFULNESS_ROWS = 1000
 JOINED_ROWS, REVIEWS_PER_TEXT = 2000, 7
+KOTE = "kote/test.tsv"
+OTHER_SETS = {"kote-polarity": "KOTE comments", "nsmc-joined": "Seven joined reviews"}
 
 
-def _folder(name: str) -> Path:
-    return Path(hf_ksent.pretrained_path(name))
+def nsmc_entry(experiments: Experiments, name: str) -> Row:
+    def measure() -> Row:
+        return evaluate_model(hf_ksent.load(name), NSMC.test_rows(experiments), robustness=True)
+
+    return experiments.evaluation(name, "nsmc", ["nsmc"], measure)
 
 
-def _nsmc_entry(experiments: Experiments, name: str) -> Row:
-    test = load_examples(experiments.data("nsmc"), "test")
-    return experiments.remember(f"{name}-nsmc", lambda: evaluate_model(hf_ksent.load(name), test, robustness=True))
+def megabytes(name: str) -> str:
+    return f"{sum(file.stat().st_size for file in bundled_folder(name).iterdir()) / 1e6:.1f}"
 
 
 def accuracy(experiments: Experiments) -> Iterator[Row]:
     for name in NSMC_MODELS:
-        entry = _nsmc_entry(experiments, name)
-        save_evaluation(_folder(name), "nsmc", entry)
+        entry = nsmc_entry(experiments, name)
         low, high = entry["accuracy_interval"]
         yield {
             "Model": f"`{name}`",
-            "Accuracy": f"{100 * entry['accuracy']:.2f}",
+            "Accuracy": percent(entry["accuracy"], 2),
             "95% interval": f"{percent(low)}–{percent(high)}",
             "No spaces": percent(entry["robustness"]["no-spaces"]),
             "One typo": percent(entry["robustness"]["typo"]),
             "Calibration error": f"{entry['calibration_error']:.3f}",
-            "MB": f"{sum(file.stat().st_size for file in _folder(name).iterdir()) / 1e6:.1f}",
-            "Training": budget(_folder(name)).split(", ")[-1],
+            "MB": megabytes(name),
         }
 
 
 def coverage(experiments: Experiments) -> Iterator[Row]:
     """At each threshold: the share of reviews that get an answer, and the accuracy on those."""
     for name in NSMC_MODELS:
-        points = _nsmc_entry(experiments, name)["coverage"]
-        cells = {f"≥ {p['threshold']:g}": f"{percent(p['coverage'])} / {percent(p['accuracy'])}" for p in points}
+        points = nsmc_entry(experiments, name)["coverage"][1:]  # the first answers every review
+        cells = {f"{p['threshold']:g}": f"{percent(p['coverage'])} / {percent(p['accuracy'])}" for p in points}
         yield {"Model": f"`{name}`", **cells}
 
 
-def _faithfulness(experiments: Experiments, name: str) -> Row:
-    test = load_examples(experiments.data("nsmc"), "test")
+def _with_faithfulness(experiments: Experiments, name: str) -> Row:
     classifier = hf_ksent.load(name)
     methods = ["lrp", "occlusion", "sensitivity"] + ["attention"] * classifier.model.encoder.has_attention
     methods += ["integrated-gradients"] * experiments.full  # fifty times the work of the others
     plot = experiments.folder / f"deletion-{name}.png"
-    return experiments.remember(
-        plot.stem, lambda: measure_faithfulness(classifier, test, methods, FAITHFULNESS_ROWS, plot)
-    )
+    result = measure_faithfulness(classifier, NSMC.test_rows(experiments), methods, FAITHFULNESS_ROWS, plot)
+    entry = nsmc_entry(experiments, name)  # the same answers show save_evaluation that the two belong together
+    return {"rows": entry["rows"], "confusion": entry["confusion"], "faithfulness": result}
 
 
 def faithfulness(experiments: Experiments) -> Iterator[Row]:
     for name in NSMC_MODELS:
-        result = _faithfulness(experiments, name)
-        save_evaluation(_folder(name), "nsmc", _nsmc_entry(experiments, name) | {"faithfulness": result})
-        flips = {m: f"{percent(v['flip_rate'])} ({v['flip_ratio']:.1f}×)" for m, v in result["methods"].items()}
-        default = result["default_method"]
-        yield {"Model": f"`{name}`", "Default": default, "random": percent(result["random"]["flip_rate"]), **flips}
+        measure = partial(_with_faithfulness, experiments, name)
+        result = experiments.evaluation(name, "nsmc", ["nsmc"], measure, faithfulness=FAITHFULNESS_ROWS)["faithfulness"]
+        flips = {f"`{m}`": f"{percent(v['flip_rate'])} ({v['flip_ratio']:.1f}×)" for m, v in result["methods"].items()}
+        yield {"Model": f"`{name}`", "Random": percent(result["random"]["flip_rate"]), **flips}
+
+
+def _other_set(experiments: Experiments, key: str) -> Examples:
+    if key == "kote-polarity":
+        return kote_polarity(experiments.path(KOTE))
+    return joined_reviews(NSMC.test_rows(experiments), REVIEWS_PER_TEXT, JOINED_ROWS, seed=0)
+
+
+def _on_other_set(experiments: Experiments, name: str, key: str) -> Row:
+    return evaluate_model(hf_ksent.load(name), _other_set(experiments, key))
+
+
+def _svm_on_other_sets(experiments: Experiments) -> Row:
+    train, sets = load_examples(experiments.path("nsmc"), "train"), [_other_set(experiments, key) for key in OTHER_SETS]
+    answers = svm_scores(train, [text for examples in sets for text in examples.texts]).argmax(axis=1)
+    parts = np.split(answers, np.cumsum([len(examples) for examples in sets])[:-1])
+    scores = [balanced_accuracy_score(examples.targets, part) for examples, part in zip(sets, parts, strict=True)]
+    return dict(zip(OTHER_SETS, scores, strict=True))
 
 
 def other_domains(experiments: Experiments) -> Iterator[Row]:
-    nsmc = experiments.data("nsmc")
-    sets = {
-        "kote-polarity": kote_polarity(experiments.data("kote/test.tsv")),
-        "nsmc-joined": joined_reviews(load_examples(nsmc, "test"), REVIEWS_PER_TEXT, JOINED_ROWS, seed=0),
-    }
+    data = ["nsmc", KOTE]
     for name in NSMC_MODELS:
-        classifier = hf_ksent.load(name)
-        entries = {key: evaluate_model(classifier, examples) for key, examples in sets.items()}
-        for key, entry in entries.items():
-            save_evaluation(_folder(name), key, entry)
-        yield {"Model": f"`{name}`", **{key: percent(entry["balanced_accuracy"]) for key, entry in entries.items()}}
-    svm = experiments.remember(
-        "svm-other-domains", lambda: _svm_balanced_accuracies(load_examples(nsmc, "train"), sets)
-    )
-    yield {"Model": "character n-gram SVM", **{key: percent(accuracy) for key, accuracy in svm.items()}}
-
-
-def _svm_balanced_accuracies(train: Examples, sets: dict[str, Examples]) -> Row:
-    answers = svm_scores(train, [text for examples in sets.values() for text in examples.texts]).argmax(axis=1)
-    parts = np.split(answers, np.cumsum([len(examples) for examples in sets.values()])[:-1])
-    return {key: balanced_accuracy_score(sets[key].targets, part) for key, part in zip(sets, parts, strict=True)}
+        row = {"Model": f"`{name}`"}
+        for key, heading in OTHER_SETS.items():
+            entry = experiments.evaluation(name, key, data, partial(_on_other_set, experiments, name, key))
+            row[heading] = percent(entry["balanced_accuracy"])
+        yield row
+    svm = experiments.remember("svm-other-domains", {}, data, partial(_svm_on_other_sets, experiments))
+    yield {"Model": "Character n-gram SVM", **{heading: percent(svm[key]) for key, heading in OTHER_SETS.items()}}

@@ -1,17 +1,18 @@
 """The bundled models on real reviews of apps, clothes, hotels and food. These are validation figures."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from benchmarks.provenance import weights
 
 import hf_ksent
 from hf_ksent.core.bundled import ASPECT_MODEL, DEFAULT_MODEL, NSMC_MODELS, REVIEW_MODEL
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.baselines import svm_scores
-from hf_ksent.evaluation.behaviours import load_opinion_cases, pass_rates
+from hf_ksent.evaluation.behaviours import load_opinion_cases
 from hf_ksent.evaluation.measuring import evaluate_model
 from hf_ksent.evaluation.metrics import score
 from hf_ksent.evaluation.real_reviews import (
@@ -21,102 +22,138 @@ from hf_ksent.evaluation.real_reviews import (
     star_accuracy,
     star_agreement,
 )
-from hf_ksent.evaluation.records import save_evaluation
 from hf_ksent.training.corpus import Corpus, load_corpus
 from hf_ksent.training.recipe import load_recipe
-from reproduction.experiments import Experiments, Row, percent
+from reproduction.experiments import Experiments, percent
+from reproduction.records import Row
 
-# Whether real reviews of each domain were trained on: Naver Shopping has clothes. The others are only model-written.
-DOMAINS = {"apps": False, "clothes": True, "lodging": False, "delivery": False}
+DOMAINS = {"apps": "A booking app", "clothes": "Jeans", "lodging": "Hotels", "delivery": "Delivered food"}
+SEEN = ("clothes",)  # Naver Shopping has real reviews of it. The others are only model-written.
+STAR_FILES = {domain: f"reviews/{domain}.parquet" for domain in DOMAINS}
+RESTAURANTS = "reviews/restaurant-aspects.parquet"
 STAR_COLUMNS = {"taste": "taste_stars", "size": "portion_stars", "delivery": "delivery_stars"}
+MANY_DOMAINS = (REVIEW_MODEL, DEFAULT_MODEL)  # the models that learnt from shops and games
 
 
 def _star_sets(experiments: Experiments) -> dict[str, pd.DataFrame]:
-    return {name: pd.read_parquet(experiments.data(f"reviews/{name}.parquet")) for name in DOMAINS}
+    return {domain: pd.read_parquet(experiments.path(file)) for domain, file in STAR_FILES.items()}
 
 
 def _corpus(experiments: Experiments, name: str) -> Corpus:
     """The labelled rows of a bundled model's recipe."""
-    folder, recipe = experiments.data("bab2min"), load_recipe(name)
+    folder, recipe = experiments.path("bab2min"), load_recipe(name)
     public = {key: source.data for key, source in recipe.sources.items() if source and "written" not in source.data}
     recipe = load_recipe(name, [{"sources": {key: {"data": f"{data}:{folder}"} for key, data in public.items()}}])
-    return load_corpus(recipe, experiments.data("nsmc") if recipe.data.weight else None)
+    return load_corpus(recipe, experiments.path("nsmc") if recipe.data.weight else None)
 
 
-def _svm_accuracies(experiments: Experiments, name: str) -> Row:
-    train, sets = _corpus(experiments, name).train, _star_sets(experiments)
-    scores = svm_scores(train, [text for frame in sets.values() for text in frame.text])
-    parts = np.split(scores, np.cumsum([len(frame) for frame in sets.values()])[:-1])
+def _on_domains(experiments: Experiments, name: str) -> Row:
+    model = hf_ksent.load(name)
     return {
-        domain: star_accuracy(part, train.labels, frame.stars.to_numpy())
-        for (domain, frame), part in zip(sets.items(), parts, strict=True)
+        domain: {
+            "rows": int((frame.stars != 3).sum()),
+            "balanced_accuracy": star_accuracy(model.scores(frame.text), model.labels, frame.stars.to_numpy()),
+        }
+        for domain, frame in _star_sets(experiments).items()
     }
 
 
-def _row(name: str, accuracies: Row) -> Row:
-    mean = float(np.mean(list(accuracies.values())))
-    return {"Model": name, **{domain: percent(value) for domain, value in accuracies.items()}, "Mean": percent(mean)}
+def _beside_the_svm(experiments: Experiments, name: str) -> Row:
+    train, sets, entry = _corpus(experiments, name).train, _star_sets(experiments), _on_domains(experiments, name)
+    scores = svm_scores(train, [text for frame in sets.values() for text in frame.text])
+    parts = np.split(scores, np.cumsum([len(frame) for frame in sets.values()])[:-1])
+    for (domain, frame), part in zip(sets.items(), parts, strict=True):
+        entry[domain] |= {"svm": star_accuracy(part, train.labels, frame.stars.to_numpy()), "seen": domain in SEEN}
+    return entry
+
+
+def domains_entry(experiments: Experiments, name: str) -> Row:
+    files = list(STAR_FILES.values())
+    if name not in MANY_DOMAINS:
+        return experiments.remember(f"domains-{name}", weights(name), files, partial(_on_domains, experiments, name))
+    measure = partial(_beside_the_svm, experiments, name)
+    return experiments.evaluation(name, "domains", [*files, "nsmc", "bab2min"], measure)
+
+
+def domains_row(entry: Row, key: str = "balanced_accuracy") -> Row:
+    accuracies = {heading: entry[domain][key] for domain, heading in DOMAINS.items()}
+    accuracies["Mean"] = np.mean(list(accuracies.values()))
+    return {heading: percent(value) for heading, value in accuracies.items()}
 
 
 def domains(experiments: Experiments) -> Iterator[Row]:
-    sets = _star_sets(experiments)
     for name in (REVIEW_MODEL, *NSMC_MODELS):
-        model = hf_ksent.load(name)
-        ours = {key: star_accuracy(model.scores(f.text), model.labels, f.stars.to_numpy()) for key, f in sets.items()}
-        yield _row(f"`{name}`", ours)
-        if name in (REVIEW_MODEL, DEFAULT_MODEL):
-            svm = experiments.remember(f"svm-domains-{name}", lambda name=name: _svm_accuracies(experiments, name))
-            entry = {
-                key: {"rows": int((f.stars != 3).sum()), "balanced_accuracy": ours[key], "svm": svm[key]}
-                | {"seen": DOMAINS[key]}
-                for key, f in sets.items()
-            }
-            save_evaluation(Path(hf_ksent.pretrained_path(name)), "domains", entry)
-            yield _row("SVM on its labelled rows", svm)
+        entry = domains_entry(experiments, name)
+        yield {"Model": f"`{name}`", **domains_row(entry)}
+        if name in MANY_DOMAINS:
+            yield {"Model": "Character n-gram SVM", **domains_row(entry, "svm")}
 
 
-def neutral(experiments: Experiments) -> Iterator[Row]:
-    """How often ksent-reviews says neutral, and how well its scores for the two sides are calibrated."""
-    model = hf_ksent.load(REVIEW_MODEL)
+def _neutral_shares(experiments: Experiments) -> Row:
+    model, figures = hf_ksent.load(REVIEW_MODEL), {}
     for domain, frame in _star_sets(experiments).items():
         scores, stars = model.scores(frame.text), frame.stars.to_numpy()
         is_neutral = scores.argmax(axis=1) == model.labels.index("neutral")
         sided = Examples(frame.text[stars != 3].tolist(), np.where(stars[stars != 3] > 3, 2, 0), model.labels)
+        figures[domain] = {
+            "of_extremes": is_neutral[np.isin(stars, (1, 5))].mean(),
+            "of_middle": is_neutral[stars == 3].mean(),
+            "calibration_error": score(scores[stars != 3], sided)["calibration_error"],
+        }
+    return figures
+
+
+def neutral(experiments: Experiments) -> Iterator[Row]:
+    """How often ksent-reviews says neutral, and how well its scores for the two sides are calibrated."""
+    measure = partial(_neutral_shares, experiments)
+    for domain, own in experiments.remember("neutral", weights(REVIEW_MODEL), [*STAR_FILES.values()], measure).items():
         yield {
-            "Domain": domain,
-            "Neutral, of 1 and 5 stars": percent(is_neutral[np.isin(stars, (1, 5))].mean()),
-            "Neutral, of 3 stars": percent(is_neutral[stars == 3].mean()),
-            "Calibration error": f"{score(scores[stars != 3], sided)['calibration_error']:.3f}",
+            "Reviews": DOMAINS[domain],
+            "Neutral, of one and five stars (%)": percent(own["of_extremes"]),
+            "Neutral, of three stars (%)": percent(own["of_middle"]),
+            "Calibration error": f"{own['calibration_error']:.3f}",
         }
 
 
+def _on_shops(experiments: Experiments, name: str) -> Row:
+    shops = load_examples(experiments.path("naver-shopping:bab2min"), "test")
+    return evaluate_model(hf_ksent.load(name), shops, robustness=True)
+
+
 def behaviours(experiments: Experiments) -> Iterator[Row]:
-    shops = load_examples(f"naver-shopping:{experiments.data('bab2min')}", "test")
-    rates = {}
-    for name in (REVIEW_MODEL, DEFAULT_MODEL):
-        model = hf_ksent.load(name)
-        entry = evaluate_model(model, shops, robustness=True)
-        save_evaluation(Path(hf_ksent.pretrained_path(name)), "naver-shopping", entry)
-        rates[f"`{name}`"] = pass_rates(model)
-    for kind in rates[f"`{REVIEW_MODEL}`"]:
-        yield {"Kind": kind, **{name: f"{100 * own[kind]:.0f}" for name, own in rates.items() if kind in own}}
+    rates = {
+        name: experiments.evaluation(name, "naver-shopping", ["bab2min"], partial(_on_shops, experiments, name))
+        for name in MANY_DOMAINS
+    }
+    for kind in rates[REVIEW_MODEL]["behaviours"]:
+        known = {name: entry["behaviours"][kind] for name, entry in rates.items() if kind in entry["behaviours"]}
+        yield {"Kind": kind, **{f"`{name}`": percent(rate, 0) for name, rate in known.items()}}
+
+
+def _on_restaurants(experiments: Experiments) -> Row:
+    frame = pd.read_parquet(experiments.path(RESTAURANTS))
+    f1 = aspect_f1(hf_ksent.analyze(frame.text), frame.to_dict("records"), RESTAURANT_ASPECTS)
+    return {"rows": len(frame), "micro_f1": f1}
+
+
+def _agreements(experiments: Experiments) -> Row:
+    """Each a share, and the number of reviews that it is of."""
+    frame, texts = _star_sets(experiments)["delivery"], [case.text for case in load_opinion_cases()]
+    analyses = hf_ksent.analyze(frame.text)
+    figures = {name: star_agreement(analyses, frame[column].to_numpy(), name) for name, column in STAR_COLUMNS.items()}
+    return figures | {"suite": (both_opinions_rate(hf_ksent.analyze(texts)), len(texts))}
 
 
 def opinions(experiments: Experiments) -> Iterator[Row]:
     def row(measure: str, value: float, count: int) -> Row:
-        return {"Measure": measure, "Reviews": f"{count:,}", "Result": percent(value)}
+        return {"Measure": measure, "Reviews": f"{count:,}", "Result (%)": percent(value)}
 
-    frame = pd.read_parquet(experiments.data("reviews/restaurant-aspects.parquet"))
-    f1 = aspect_f1(hf_ksent.analyze(frame.text), frame.to_dict("records"), RESTAURANT_ASPECTS)
-    entry = {"rows": len(frame), "micro_f1": f1}
-    save_evaluation(Path(hf_ksent.pretrained_path(ASPECT_MODEL)), "restaurant-aspects", entry)
-    yield row("Restaurant reviews: micro-F1 over review, aspect and polarity", f1, len(frame))
-    frame = _star_sets(experiments)["delivery"]
-    analyses = hf_ksent.analyze(frame.text)
-    for aspect, column in STAR_COLUMNS.items():
-        agreement = star_agreement(analyses, frame[column].to_numpy(), aspect)
-        yield row(f"Delivered food: `{aspect}` agrees with the writer's stars for it", *agreement)
-    texts = [case.text for case in load_opinion_cases()]
+    models, measure = weights(REVIEW_MODEL, ASPECT_MODEL), partial(_on_restaurants, experiments)
+    entry = experiments.evaluation(ASPECT_MODEL, "restaurant-aspects", [RESTAURANTS], measure, models=models)
+    yield row("Restaurant reviews: micro-F1 over review, aspect and polarity", entry["micro_f1"], entry["rows"])
+    shares = experiments.remember("opinions", models, [STAR_FILES["delivery"]], partial(_agreements, experiments))
+    for aspect in STAR_COLUMNS:
+        yield row(f"Delivered food: `{aspect}` agrees with the writer's stars for it", *shares[aspect])
     yield row(
-        "Suite: the praise and the complaint are both right", both_opinions_rate(hf_ksent.analyze(texts)), len(texts)
+        "A model-written suite: the praise and the complaint both have the right aspect and side", *shares["suite"]
     )

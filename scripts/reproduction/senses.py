@@ -1,18 +1,19 @@
 """Does a vector for 배 tell a boat from a belly or a pear? The sentences are model-written and model-labelled."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import torch
+from benchmarks.provenance import weights
 from torch import Tensor, nn
 
-from hf_ksent.corpora.sources import load_texts
 from hf_ksent.modeling.bilm import BiLM
 from hf_ksent.tokenization.ksent_tokenizer import KsentTokenizer
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
-from hf_ksent.training.recipe import Vectors
-from hf_ksent.vectors.training import vectors_for_tokens
-from reproduction.experiments import Experiments, Row, percent
+from reproduction.experiments import Experiments, percent
+from reproduction.papers import BILM
+from reproduction.records import Row
 
 # Each sense has the same particles equally often, so that the particle gives nothing away.
 SENTENCES = {
@@ -84,12 +85,6 @@ def _uses(tokenizer: KsentTokenizer) -> tuple[Tensor, Tensor, tuple[range, list[
     return batch["input_ids"], batch["attention_mask"].bool(), (range(len(TEXTS)), positions)
 
 
-def _word2vec(tokenizer: KsentTokenizer, corpus: list[str]) -> np.ndarray:
-    tokens, (ids, _, uses) = tokenizer.tokens_by_id(), _uses(tokenizer)
-    words, matrix = vectors_for_tokens(tokenizer.token_ids(corpus), tokens, 100, Vectors(epochs=2, workers=2), seed=0)
-    return matrix[[words.index(tokens[index]) for index in ids[uses]]]
-
-
 @torch.no_grad()
 def _layers(model: nn.Module, tokenizer: KsentTokenizer) -> list[np.ndarray]:
     bilm = next(module for module in model.modules() if isinstance(module, BiLM))
@@ -97,15 +92,22 @@ def _layers(model: nn.Module, tokenizer: KsentTokenizer) -> list[np.ndarray]:
     return [layer[uses].numpy() for layer in bilm(bilm.embed(ids), mask)]
 
 
+def _by_layer(source: str | Path) -> Row:
+    _, *lstms = _layers(*load_checkpoint(source, classifier_only=False))  # the token layer has no context
+    return {f"LSTM {depth}": _separation(layer) for depth, layer in enumerate(lstms, start=1)}
+
+
 def senses(experiments: Experiments) -> Iterator[Row]:
-    pretrained, bundled = (
-        load_checkpoint(name, classifier_only=False) for name in (experiments.bilm(), "ksent-elmo-bigru")
-    )
-    yield {
-        "Model": "word2vec",
-        "Layer": "",
-        **_separation(_word2vec(pretrained[1], load_texts(experiments.data("nsmc")))),
+    bilm, bundled = experiments.bilm_folder or BILM, "ksent-elmo-bigru"
+    layers = {
+        "The biLM under Model 2": experiments.remember(
+            "senses", experiments.inputs(bilm), ["nsmc"], lambda: _by_layer(experiments.model(bilm))
+        ),
+        f"The biLM in `{bundled}`": experiments.remember(
+            f"senses-{bundled}", weights(bundled), [], lambda: _by_layer(bundled)
+        ),
     }
-    for name, checkpoint in [("biLM", pretrained), ("The biLM in `ksent-elmo-bigru`", bundled)]:
-        for depth, layer in enumerate(_layers(*checkpoint)):
-            yield {"Model": name, "Layer": f"LSTM {depth}" if depth else "token", **_separation(layer)}
+    yield {"Model": "One vector a word, as in word2vec", "Layer": "", **_separation(np.ones((len(TEXTS), 1)))}
+    for name, figures in layers.items():
+        for layer, separation in figures.items():
+            yield {"Model": name, "Layer": layer, **separation}

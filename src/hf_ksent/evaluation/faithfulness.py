@@ -136,7 +136,8 @@ def plot_deletion_curves(result: dict[str, Any], path: Path) -> None:
         "most_relevant_first": "Most relevant first (lower is better)",
         "least_relevant_first": "Least relevant first (higher is better)",
     }
-    deleted, panels = result["deleted"], figure.subplots(1, 2, sharey=True)
+    titles = {order: title for order, title in titles.items() if order in next(iter(result["methods"].values()))}
+    deleted, panels = result["deleted"], figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
     for axes, (order, title) in zip(panels, titles.items(), strict=True):
         for (method, curves), (colour, marker) in zip(result["methods"].items(), LINES, strict=False):
             axes.plot(deleted, curves[order], color=colour, marker=marker, label=method)
