@@ -28,9 +28,8 @@ BILM = Run("bilm", "ksent-bilm", NSMC)
 
 
 def textcnn(experiments: Experiments) -> Iterator[Row]:
-    short = [*SHORT_RUN, "training.epochs=1"]
     for name, kind in {"Whole words": "word", "Two-character prefixes": "prefix"}.items():
-        runs = experiments.scores(Run(f"textcnn-{kind}", "paper/textcnn", NSMC, [f"tokenizer.kind={kind}"], short))
+        runs = experiments.scores(Run(f"textcnn-{kind}", "paper/textcnn", NSMC, [f"tokenizer.kind={kind}"], SHORT_RUN))
         yield {"Tokens": name, "Vocabulary": f"{mean(runs, 'vocabulary'):,.0f}", **outcome(runs)}
 
 

@@ -34,7 +34,7 @@ def _about(value: float) -> str:
 
 
 def throughput(experiments: Experiments) -> Iterator[Row]:
-    figures = ("Texts", "Texts/s", "× ELECTRA fp32", "One text (ms)", "Start-up (s)", "Peak memory (MB)")
+    figures = ("Texts", "Texts/s", "× ELECTRA fp32", "One text (ms)", "Start-up (s)", "Peak memory (MB)", "Size (MB)")
     for row in _measured(experiments, "throughput", TITLE):
         name = f"`{row['Model']}`" if row["Model"] in NSMC_MODELS else row["Model"]
         yield {"Model": name, "Runtime": row["Runtime"], **{figure: _about(row[figure]) for figure in figures}}
@@ -47,7 +47,7 @@ def quantization(experiments: Experiments) -> Iterator[Row]:
             "Runtime": row["Runtime"],
             "Texts": f"{row['Texts']:,}",
             "Changed answers": row["Changed answers"],
-            "Accuracy lost (points)": f"{row['Cost (points)']:.2f}",
+            "Accuracy lost (points)": f"{row['Cost (points)']:z.2f}",
         }
 
 
