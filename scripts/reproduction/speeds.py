@@ -34,7 +34,7 @@ def _about(value: float) -> str:
 
 
 def throughput(experiments: Experiments) -> Iterator[Row]:
-    figures = ("Texts", "Texts/s", "× ELECTRA fp32", "One text (ms)", "Start-up (s)", "Peak memory (MB)", "Size (MB)")
+    figures = ("Texts", "Texts/s", "× ELECTRA fp32", "One text (ms)", "Start-up (s)", "Peak memory (MB)")
     for row in _measured(experiments, "throughput", TITLE):
         name = f"`{row['Model']}`" if row["Model"] in NSMC_MODELS else row["Model"]
         yield {"Model": name, "Runtime": row["Runtime"], **{figure: _about(row[figure]) for figure in figures}}
