@@ -13,7 +13,7 @@ from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
 import xlrd
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from hf_ksent.core.errors import KsentError
@@ -96,10 +96,15 @@ def _xls_formats(path: Path, name: str) -> dict[int, Formats]:
         return {}
 
 
-def _grid(sheet: CalamineSheet, found: Survey | None, path: Path) -> Grid:
+def _grid(workbook: CalamineWorkbook, name: str, found: Survey | None, path: Path) -> Grid:
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # an .ods
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
     left = sheet.start[1] if sheet.start else 0
     merges = defaultdict(list)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in merged:
         merges[top + 1].append((column - left, bottom + 1))
     formats = found.formats if found else _xls_formats(path, sheet.name)
     if left or not found or found.width != sheet.width:
@@ -136,4 +141,4 @@ def workbook_grids(path: Path, sheet: str | None) -> list[Grid]:
     with _one_line_errors(path):
         surveys, copy = _survey(path, names)
         with copy or path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            return [_grid(workbook.get_sheet_by_name(name), surveys.get(name), path) for name in names]
+            return [_grid(workbook, name, surveys.get(name), path) for name in names]
