@@ -1,6 +1,7 @@
 """CharCNN (Zhang, Zhao and LeCun 2015): a deep stack of convolutions over characters."""
 
 from itertools import pairwise
+from typing import cast
 
 import torch
 from huggingface_hub.dataclasses import strict
@@ -122,7 +123,11 @@ class CharCNNModel(KsentModel):
         # Multiplying by the zeros of one-hot jamo is half of a CPU's training step.
         sparse = self.training and states.is_cpu and not states.requires_grad and states.count_nonzero(-1).max() <= 1
         for index, (convolution, pool) in enumerate(zip(self.convolutions, self.config.pool_sizes, strict=True)):
-            states = convolve_one_hots(convolution, states) if sparse and not index else convolution(states)
+            states = (
+                convolve_one_hots(cast(Convolution, convolution), states)
+                if sparse and not index
+                else convolution(states)
+            )
             states = max_pool(F.relu(states), pool)
         return states, states.flatten(1)  # (batch, frames * filters)
 
