@@ -172,6 +172,28 @@ def _surprisal(queries: Tensor, targets: Tensor, table: Tensor, bias: Tensor) ->
     return F.cross_entropy(F.linear(queries, table, bias).float(), targets, reduction="none")
 
 
+def neighbour_losses(
+    states: Tensor, input_ids: Tensor, mask: Tensor, heads: nn.ModuleList, tokens: Embedding | None, prior: TokenPrior
+) -> Tensor:
+    """From the top layer (batch, tokens, 2 * hidden), the loss of each prediction: all rightward, then all leftward."""
+    rightward, leftward = states.chunk(2, dim=-1)
+    pairs = mask[:, 1:]  # (batch, tokens - 1): token t and token t + 1 are both real
+    queries = torch.cat([heads[0](rightward[:, :-1][pairs]), heads[1](leftward[:, 1:][pairs])])
+    targets = torch.cat([input_ids[:, 1:][pairs], input_ids[:, :-1][pairs]])  # (predictions,)
+
+    table: Tensor = cast(Embedding, tokens).weight  # a biLM has its token table or an output table
+    bias = prior.log_frequency
+    if heads.training:
+        # A sampled softmax over the batch's own tokens, less the log chance of each to be in a batch.
+        candidates, targets = torch.unique(targets, return_inverse=True)
+        table, bias = F.embedding(candidates, table), bias[candidates]
+        bias = bias - torch.log(-torch.expm1(-mask.sum() * bias.exp()))
+    # Long texts would need gigabytes of logits at once, so they go in parts that the backward pass computes again.
+    parts = list(zip(queries.split(PREDICTIONS_PER_PART), targets.split(PREDICTIONS_PER_PART), strict=True))
+    run = partial(checkpoint, _surprisal, use_reentrant=False) if len(parts) > 1 else _surprisal
+    return torch.cat([run(*part, table, bias) for part in parts])
+
+
 class BiLMForPreTraining(KsentPreTrainedModel):
     """Each direction predicts the token after the last one it has read."""
 
@@ -191,23 +213,12 @@ class BiLMForPreTraining(KsentPreTrainedModel):
         """`return_loss` only tells Trainer that there is a loss without labels."""
         mask = real_tokens(input_ids, attention_mask, self.config.pad_token_id)
         bilm = self.encoder.bilm
-        rightward, leftward = bilm(bilm.embed(input_ids), mask)[-1].chunk(2, dim=-1)
-        pairs = mask[:, 1:]  # (batch, tokens - 1): token t and token t + 1 are both real
-        queries = torch.cat([self.heads[0](rightward[:, :-1][pairs]), self.heads[1](leftward[:, 1:][pairs])])
-        targets = torch.cat([input_ids[:, 1:][pairs], input_ids[:, :-1][pairs]])  # (predictions,)
+        states = bilm(bilm.embed(input_ids), mask)[-1]
+        losses = neighbour_losses(
+            states, input_ids, mask, self.heads, self.output_table or bilm.token_table, self.prior
+        )
 
-        table = cast(Embedding, self.output_table or bilm.token_table).weight  # there is always one of the two
-        bias = self.prior.log_frequency
-        if self.training:
-            # A sampled softmax over the batch's own tokens, less the log chance of each to be in a batch.
-            candidates, targets = torch.unique(targets, return_inverse=True)
-            table, bias = F.embedding(candidates, table), bias[candidates]
-            bias = bias - torch.log(-torch.expm1(-mask.sum() * bias.exp()))
-        # Long texts would need gigabytes of logits at once, so they go in parts that the backward pass computes again.
-        parts = list(zip(queries.split(PREDICTIONS_PER_PART), targets.split(PREDICTIONS_PER_PART), strict=True))
-        run = partial(checkpoint, _surprisal, use_reentrant=False) if len(parts) > 1 else _surprisal
-        losses = torch.cat([run(*part, table, bias) for part in parts])
-
+        pairs = mask[:, 1:]
         rows = pairs.nonzero()[:, 0].repeat(2)
         totals = losses.new_zeros(len(mask)).index_add(0, rows, losses.detach())
         return BiLMOutput(losses.sum() / max(len(losses), 1), torch.stack([totals, 2.0 * pairs.sum(1)], dim=1))

@@ -97,7 +97,7 @@ LINEAR = {
     *("relu", "leaky_relu", "amax", "max_pool1d"),
     *("cat", "stack", "chunk", "split", "unbind", "gather", "getitem", "get", "pad", "flip", "unfold", "repeat"),
     *("view", "view_as", "reshape", "flatten", "squeeze", "unsqueeze", "expand", "expand_as", "transpose", "permute"),
-    *("contiguous", "clone", "to", "float", "double"),
+    *("embedding", "contiguous", "clone", "to", "float", "double"),
 }
 # And for these, while only one factor comes from the text.
 PRODUCTS = {"mul", "rmul", "div", "truediv", "matmul", "bmm", "einsum", "linear", "conv1d"}
