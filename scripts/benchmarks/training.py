@@ -63,7 +63,7 @@ def _compare(data: str, timed_steps: int) -> Row:
     recipe = load_recipe(RECIPE, [{"training": {"max_steps": steps, "min_steps": steps, "checks_per_epoch": 1}}])
     size, train = recipe.training.batch_size, load_nsmc(data, "train")
     train = train.take([row % len(train) for row in range(steps * size)])
-    tokenizer = train_tokenizer(train.texts, **recipe.tokenizer.model_dump())
+    tokenizer = train_tokenizer(train.texts, **recipe.tokenizer.model_dump(exclude={"new_tokens"}))
     rows, validation = (Rows(train.texts[:end], train.targets[:end], tokenizer) for end in (None, size))
     classes = ARCHITECTURES[str(recipe.architecture)]
     head = {"vocab_size": recipe.tokenizer.vocab_size, "problem_type": train.problem_type}

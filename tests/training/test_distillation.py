@@ -116,3 +116,14 @@ def test_unlabelled_text_loses_the_validation_and_test_reviews(tmp_path):
     source.write_text(f"text\n이건 명작  이다\n {validation}\n어디에도 없는 글\n", encoding="utf-8")
     corpus = load_corpus(Recipe(init="any", distill={"teacher": "any", "text": str(source)}), str(tmp_path))
     assert corpus.texts[corpus.counts["train"] :] == ["어디에도 없는 글"]
+
+
+def test_an_ensemble_teaches_the_mean_of_its_logits_and_a_source_may_have_its_own(tmp_path, trained_folder):
+    members = [str(trained_folder), str(save(tmp_path, *tiny_model("bilstm")))]
+    logits = [Teacher(name, LABELS).logits(two_reviews().texts) for name in members]
+    shared, own = two_reviews(), two_reviews()
+    distill(shared, Distill(teacher=members, weight=1))
+    own.sources["train"].teacher = members[1:]
+    distill(own, Distill(teacher=members, weight=1))
+    assert shared.targets == pytest.approx(softmax((logits[0] + logits[1]) / 2, axis=1))
+    assert own.targets == pytest.approx(softmax(logits[1], axis=1))

@@ -3,7 +3,7 @@ import pytest
 from hf_ksent import KsentError
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.recipe import load_recipe, recipe_names
-from hf_ksent.training.stages import init_stage, teacher_stages
+from hf_ksent.training.stages import bilm_stage, init_stage, teacher_stages
 
 
 @pytest.mark.parametrize("name", recipe_names())
@@ -70,3 +70,30 @@ def test_only_the_film_stage_of_ksent_reviews_reads_data_and_all_stages_find_a_s
     for name in ("ksent-reviews", "ksent-textcnn"):
         films = init_stage(load_recipe(name))
         assert (films.data, films.tokenizer) == (load_recipe(films.name).data, load_recipe(films.name).tokenizer)
+
+
+def all_stages(recipe):
+    own = filter(None, [init_stage(recipe), *teacher_stages(recipe), bilm_stage(recipe, on_nsmc=True)])
+    return [recipe, *(each for stage in own for each in all_stages(stage))]
+
+
+def test_every_stage_of_an_ensemble_keeps_the_same_rows_for_validation():
+    stages = all_stages(load_recipe("ksent-elmo-bigru", ["data.validation=0.2", "sources.shops.split_seed=7"]))
+    assert {"ksent-bilm", "ksent-bilm-reviews"} < {stage.name for stage in stages}
+    assert {stage.data.validation for stage in stages} == {0.2}
+    assert {stage.sources["shops"].split_seed for stage in stages if stage.sources} == {7}
+
+
+@pytest.mark.parametrize("name", ["ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention", "ksent-elmo-bigru"])
+def test_no_other_domains_leaves_only_the_users_data(name, tmp_path):
+    for stage in all_stages(load_recipe(name, ["data.other_domains=0", "data.raw=false"])):
+        assert not (stage.sources or stage.data.other_domains or stage.data.raw), stage.name
+    (tmp_path / "mine.yaml").write_text(
+        f"extends: {name}\ndata: {{other_domains: 0}}\nsources: {{own: {{data: a.csv}}}}"
+    )
+    assert list(load_recipe(str(tmp_path / "mine.yaml")).sources) == ["own"]
+
+
+def test_a_teachers_list_cannot_be_empty():
+    with pytest.raises(KsentError, match=r"distill\.teacher"):
+        load_recipe("ksent-charcnn", ["distill.teacher=[]"])

@@ -302,6 +302,15 @@ def test_a_student_follows_its_teacher_rather_than_the_labels(train, tmp_path, t
     )
 
 
+def test_the_record_names_each_teacher_of_an_ensemble_without_its_path(train, tmp_path, trained_folder):
+    shutil.copytree(trained_folder, tmp_path / "second")
+    result = train("bilstm", "training.max_steps=1", distill={"teacher": [str(trained_folder), "second"]})
+    assert result.code == 0, result.err
+    saved, names = record(tmp_path / "model"), [trained_folder.name, "second"]
+    assert saved["recipe"]["distill"]["teacher"] == names
+    assert [saved["built_on"][role]["name"] for role in ("teacher", "teacher 2")] == names
+
+
 def test_a_checkpoint_is_chosen_by_the_loss_that_the_saved_model_has(train, tmp_path, trained_folder):
     softened = [f"distill.teacher={trained_folder}", "distill.weight=1", "distill.temperature=3"]
     result = train("textcnn", *softened, "training.select_by=loss")

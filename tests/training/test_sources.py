@@ -148,7 +148,8 @@ def test_a_model_gains_neutral_and_new_words_and_is_scored_on_each_source(
     assert str(tmp_path) not in text
 
 
-def test_resuming_notices_that_the_data_has_changed(ksent, tmp_path, monkeypatch):
+@pytest.mark.parametrize("first_release", [True, False])
+def test_resuming_notices_that_the_data_has_changed(ksent, tmp_path, monkeypatch, first_release):
     data = write(tmp_path / "data.csv", REVIEWS)
     command = ["train", write_recipe(tmp_path, "textcnn"), "--data", data, "--output", tmp_path / "model"]
 
@@ -163,8 +164,10 @@ def test_resuming_notices_that_the_data_has_changed(ksent, tmp_path, monkeypatch
     assert "The data has changed" in ksent(*command, "--resume").err
     write(data, REVIEWS)
     run_file = tmp_path / "model.checkpoints" / "run.json"
-    run = json.loads(run_file.read_text())  # as the first release wrote it
-    del run["digest"], run["recipe"]["sources"]
+    run = json.loads(run_file.read_text())  # as an earlier release wrote it
+    del run["recipe"]["sources"], run["recipe"]["training"]["language_task"]
+    if first_release:
+        del run["digest"]
     run["recipe"]["training"]["degrees"] = run["recipe"]["training"].pop("rating_task")
     run_file.write_text(json.dumps(run))
     assert "Resuming from" in ksent(*command, "--resume").err

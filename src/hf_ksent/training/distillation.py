@@ -22,7 +22,7 @@ from hf_ksent.training.augmentation import splice_texts
 from hf_ksent.training.building import require_splitter
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.precision import has_fast_bf16
-from hf_ksent.training.recipe import Distill
+from hf_ksent.training.recipe import Distill, Teachers, listed
 from hf_ksent.vectors.files import WordVectors
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
@@ -123,12 +123,17 @@ class Teacher:
 
 
 def distill(corpus: Corpus, options: Distill) -> None:
-    """Blend each source's teacher into its targets, and add spliced texts with the teacher's scores alone."""
+    """Blend each source's teachers into its targets, and add spliced texts with the teachers' scores alone."""
     problem_type = corpus.validation.problem_type
     if options.spliced and problem_type != SINGLE_LABEL:
         raise KsentError("distill.spliced needs one class for each row. Pass distill.spliced=0.")
     teacher = cache(lambda name: Teacher(name, corpus.validation.labels))
-    teacher(options.teacher)  # refuse a wrong one before any scoring
+    for section in (options, *corpus.sources.values()):  # refuse a wrong one before any scoring
+        for name in listed(section.teacher):
+            teacher(name)
+
+    def mean_logits(teachers: Teachers, texts: list[str]) -> np.ndarray:
+        return np.mean([teacher(name).logits(texts) for name in listed(teachers)], axis=0)
 
     def softened(logits: np.ndarray) -> np.ndarray:
         if problem_type == SINGLE_LABEL:
@@ -141,7 +146,7 @@ def distill(corpus: Corpus, options: Distill) -> None:
         start += count
         weight = options.weight if source.teacher_weight is None else source.teacher_weight
         if source.unlabelled or weight:
-            scores = softened(teacher(source.teacher or options.teacher).logits(corpus.texts[rows]))
+            scores = softened(mean_logits(source.teacher or options.teacher, corpus.texts[rows]))
             if source.unlabelled:
                 labels[rows] = scores
             corpus.targets[rows] = weight * scores + (1 - weight) * labels[rows]
@@ -149,4 +154,4 @@ def distill(corpus: Corpus, options: Distill) -> None:
             corpus.targets[rows] = softened(LABEL_LOG_ODDS * labels[rows])
     if count := round(options.spliced * len(corpus.texts)):
         spliced = splice_texts(corpus.texts, labels, count, SPLICING_SEED)
-        corpus.add("spliced", spliced, softened(teacher(options.teacher).logits(spliced)))
+        corpus.add("spliced", spliced, softened(mean_logits(options.teacher, spliced)))

@@ -24,7 +24,7 @@ from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.folds import Fold
 from hf_ksent.training.linear_finishing import add_linear_path
 from hf_ksent.training.preparation import Prepared
-from hf_ksent.training.recipe import Recipe, change_paths
+from hf_ksent.training.recipe import Recipe, change_paths, listed
 from hf_ksent.training.trainer import validation_metrics
 
 logger = logging.getLogger(__name__)
@@ -111,15 +111,24 @@ def _describe_data(recipe: Recipe, data: str | None, corpus: Corpus, counts: dic
     return described
 
 
+def _roles(recipe: Recipe, corpus: Corpus, bilm: str | None) -> dict[str, str]:
+    """The models that a run builds on. Each teacher is named once, and the recipe says what else it taught."""
+    roles = {role: name for role, name in {"init": recipe.init, "bilm": bilm}.items() if name}
+    taught = {"": recipe.distill} | {f" of {origin}": source for origin, source in corpus.sources.items()}
+    teachers: dict[str, str] = {}
+    for subject, section in taught.items():
+        for number, name in enumerate(listed(section.teacher) if section else [], start=1):
+            teachers.setdefault(name, f"teacher{f' {number}' * (number > 1)}{subject}")
+    return roles | {role: name for name, role in teachers.items()}
+
+
 def describe_run(
     recipe: Recipe, data: str | None, corpus: Corpus, counts: dict[str, int], bilm: str | None
 ) -> dict[str, Any]:
-    sources = {"init": recipe.init, "bilm": bilm, "teacher": recipe.distill and recipe.distill.teacher}
-    sources |= {f"teacher of {origin}": source.teacher for origin, source in corpus.sources.items()}
     return {
         "recipe": change_paths(recipe.model_dump(), _short_name),
         "data": _describe_data(recipe, data, corpus, counts),
-        "built_on": {role: _lineage(source) for role, source in sources.items() if isinstance(source, str)},
+        "built_on": {role: _lineage(source) for role, source in _roles(recipe, corpus, bilm).items()},
         "seed": recipe.seed,
         "versions": {library: version(library) for library in LIBRARIES},
     }

@@ -36,6 +36,7 @@ class Prepared(NamedTuple):
     validation: Examples
     counts: dict[str, int]
     start_folder: Path
+    bilm: str | None = None
 
 
 def _add_taught_and_joined_rows(recipe: Recipe, corpus: Corpus) -> None:
@@ -86,4 +87,4 @@ def prepare(recipe: Recipe, corpus: Corpus, bilm: str | None, work: Path) -> Pre
         f"Rows: {', '.join(f'{count:,} {origin}' for origin, count in counts.items())}. Tokens: {len(tokenizer):,}."
     )
     validation_rows = Rows(validation.texts, targets, tokenizer)
-    return Prepared(model, tokenizer, rows, validation_rows, corpus.train, validation, counts, start_folder)
+    return Prepared(model, tokenizer, rows, validation_rows, corpus.train, validation, counts, start_folder, bilm)

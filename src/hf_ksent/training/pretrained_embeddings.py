@@ -15,7 +15,7 @@ from hf_ksent.tokenization.vocabularies import token_rows
 from hf_ksent.training.batches import collate
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.distillation import Teacher
-from hf_ksent.training.recipe import Recipe, Vectors
+from hf_ksent.training.recipe import Recipe, Vectors, listed
 from hf_ksent.vectors.files import read_vectors
 from hf_ksent.vectors.training import fill_embeddings, narrowed, vectors_for_tokens
 
@@ -62,7 +62,8 @@ def start_from_vectors(model: KsentPreTrainedModel, tokenizer: KsentTokenizer, c
         if options.file:
             vectors = read_vectors(Path(options.file), keep=set(tokens))
         elif recipe.distill and options.method == "teacher":
-            vectors = narrowed(Teacher(recipe.distill.teacher, corpus.validation.labels).token_vectors(), width)
+            first = Teacher(listed(recipe.distill.teacher)[0], corpus.validation.labels)
+            vectors = narrowed(first.token_vectors(), width)
         else:
             vectors = vectors_for_tokens(rows, tokens, width, options, recipe.seed)
         coverage = fill_embeddings(tables[0], tokens, vectors)

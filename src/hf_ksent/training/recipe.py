@@ -30,6 +30,7 @@ RENAMED_KEYS = {"degrees": "rating_task", "keep_start": "average_with_init"}  # 
 RESERVED_ORIGINS = ("train", "raw", "validation", "unlabelled", "other_domains", "spliced", "joined")
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Teachers = str | Annotated[list[str], Field(min_length=1)]  # several are an ensemble
 VectorMethod = Literal["skip-gram", "cbow", "fasttext", "teacher"]
 
 
@@ -66,7 +67,7 @@ class Reading(Section):
     validation_data: str | None = None
     mapping: dict[str, str | dict[str, PositiveFloat] | None] = {}
     weight: Annotated[float, Field(ge=0, le=1000)] = 1
-    teacher: str | None = None
+    teacher: Teachers | None = None
     teacher_weight: Share | None = None
 
     @field_validator("mapping", mode="before")
@@ -121,7 +122,7 @@ class Augment(Section):
 
 
 class Distill(Section):
-    teacher: str
+    teacher: Teachers
     text: str | None = None
     spliced: Annotated[float, Field(ge=0)] = 0
     weight: Share = 0.8
@@ -145,6 +146,7 @@ class Training(Section):
     precision: Literal["fp32", "bf16", "fp16", "auto"] = "fp32"
     balance: Share = 0
     rating_task: bool = False
+    language_task: Annotated[float, Field(ge=0)] = 0
     adversarial: Annotated[float, Field(ge=0)] = 0
     average_with_init: Annotated[float, Field(ge=0, lt=1)] = 0
     checks_per_epoch: PositiveInt = 1
@@ -189,6 +191,15 @@ class Recipe(Section):
     def _the_rating_task_has_the_loss_to_itself(self) -> Self:
         if self.training.rating_task and (self.training.balance or self.is_language_model):
             raise ValueError("training.rating_task is for a classifier without training.balance. Turn one of them off.")
+        return self
+
+    @model_validator(mode="after")
+    def _the_language_task_has_a_bilm_to_train(self) -> Self:
+        unread = self.init or not self.bilm or self.model.get("variant") == "model1" or self.model.get("freeze_bilm")
+        if self.training.language_task and unread:
+            raise ValueError(
+                "training.language_task is for a new ELMo Model 2 whose `bilm` is not frozen. Set it to 0."
+            )
         return self
 
     @model_validator(mode="after")
@@ -245,6 +256,10 @@ class Recipe(Section):
         return self.architecture == "bilm"
 
 
+def listed(teachers: Teachers | None) -> list[str]:
+    return [teachers] if isinstance(teachers, str) else teachers or []
+
+
 def recipe_names() -> list[str]:
     return sorted(
         path.relative_to(RECIPES_FOLDER).with_suffix("").as_posix() for path in RECIPES_FOLDER.rglob("*.yaml")
@@ -266,6 +281,8 @@ def change_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[s
     def changed(key: str, value: Any) -> Any:
         if isinstance(value, dict) and key != "mapping":
             return change_paths(value, change)
+        if isinstance(value, list):
+            return [changed(key, each) for each in value]
         return change(value) if key in PATH_KEYS and isinstance(value, str) and value else value
 
     return {key: changed(key, value) for key, value in values.items()}
@@ -278,7 +295,8 @@ def _beside(recipe_file: Path, name: str) -> str:
     return str(path.resolve()) if not built_in and path.exists() else name
 
 
-def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
+def _read(source: str, children: tuple[str, ...] = ()) -> tuple[dict[str, Any], list[str]]:
+    """A recipe's values, and the names of the sources among them that a built-in recipe brought."""
     path = RECIPES_FOLDER / f"{source}.yaml" if source in recipe_names() else Path(source)
     if not path.is_file():
         raise KsentError(f"'{source}' is neither a built-in recipe nor a file. {suggest(source, recipe_names())}")
@@ -288,11 +306,20 @@ def _read(source: str, children: tuple[str, ...] = ()) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise KsentError(f"{source} is not a recipe: write 'key: value' lines, as in docs/recipes.md.")
     values = change_paths(values, lambda name: _beside(path, name))
+    built_in = list(values.get("sources", ())) if source in recipe_names() else []
     parent = values.pop("extends", None)
     if parent is None:
-        return values
+        return values, built_in
     parent = str(parent) if parent in recipe_names() else str((path.parent / str(parent)).resolve())
-    return merge(_read(parent, (*children, source)), values)
+    base, inherited = _read(parent, (*children, source))
+    return merge(base, values), inherited + built_in
+
+
+def _without_other_domains(recipe: Recipe, built_in: list[str]) -> Recipe:
+    """Beside `--data`, a built-in recipe's sources are its other domains, so a stated `other_domains: 0` drops them."""
+    if "other_domains" in recipe.data.model_fields_set and not recipe.data.other_domains and recipe.data.weight:
+        recipe.sources = {name: source for name, source in recipe.sources.items() if name not in built_in}
+    return recipe
 
 
 def _parse_override(override: str) -> dict[str, Any]:
@@ -307,12 +334,13 @@ def _parse_override(override: str) -> dict[str, Any]:
 
 def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> Recipe:
     """Read a built-in recipe or a YAML file, then apply overrides: "training.epochs=2", or nested dictionaries."""
-    values = {**_read(source), "name": source if source in recipe_names() else Path(source).name}
+    values, built_in = _read(source)
+    values["name"] = source if source in recipe_names() else Path(source).name
     for override in overrides:
         values = merge(values, _parse_override(override) if isinstance(override, str) else override)
     typed = [override.partition("=")[0].strip() for override in overrides if isinstance(override, str)]
     try:
-        return Recipe.model_validate(values).marked(typed)
+        return _without_other_domains(Recipe.model_validate(values), built_in).marked(typed)
     except ValidationError as error:
         first = error.errors()[0]
         place = f"at {'.'.join(map(str, first['loc']))}" if first["loc"] else "at its top level"

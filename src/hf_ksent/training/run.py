@@ -23,10 +23,11 @@ from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import Corpus, load_corpus, text_corpus
 from hf_ksent.training.finishing import average_with_start, calibrate_and_score, describe_run, save
 from hf_ksent.training.folds import Fold, choose_folds, without_fold
+from hf_ksent.training.language_task import LanguageTask
 from hf_ksent.training.preparation import Prepared, prepare
 from hf_ksent.training.processes import is_main_process, mention_idle_gpus, on_main_process
 from hf_ksent.training.rating_task import without_rating_outputs
-from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.recipe import Recipe, listed
 from hf_ksent.training.stages import bilm_stage, init_stage, teacher_stages
 from hf_ksent.training.trainer import RecipeTrainer
 from hf_ksent.training.work_folder import check_output, has_progress, last_checkpoint, open_work_folder
@@ -48,8 +49,9 @@ def _with_trained_stages(recipe: Recipe, data: str | None, corpus: Corpus, work:
     recipe = recipe.model_copy(update={"init": folders.get(recipe.init or "", recipe.init)}, deep=True)
     corpus.sources = {origin: source.model_copy() for origin, source in corpus.sources.items()}
     for section in (recipe.distill, *corpus.sources.values()):
-        if section and section.teacher in folders:
-            section.teacher = folders[section.teacher]
+        if section and section.teacher:
+            names = [folders.get(name, name) for name in listed(section.teacher)]
+            section.teacher = names if len(names) > 1 else names[0]
     return recipe
 
 
@@ -68,6 +70,8 @@ def _pretrained_bilm(recipe: Recipe, data: str | None, corpus: Corpus, work: Pat
 
 
 def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
+    weight = recipe.training.language_task
+    language_task = LanguageTask(prepared.model, prepared.bilm, weight) if weight and prepared.bilm else None
     trainer = RecipeTrainer(prepared.model, recipe, prepared.rows, prepared.validation_rows, work)
     checkpoint = on_main_process(lambda: last_checkpoint(work))
     if checkpoint:
@@ -81,6 +85,8 @@ def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
         "precision": trainer.accelerator.mixed_precision.replace("no", "fp32"),
     }
     trainer.accelerator.unwrap_model(prepared.model, keep_fp32_wrapper=False).cpu().eval()
+    if language_task:
+        language_task.remove(prepared.model)
     if trainer.rating_loss:
         prepared.model.classifier = without_rating_outputs(prepared.model.classifier)
     return facts | ({"metrics": {"perplexity": trainer.state.best_metric}} if recipe.is_language_model else {})

@@ -6,7 +6,7 @@ from typing import Any
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError
-from hf_ksent.training.recipe import Recipe, load_recipe, recipe_names
+from hf_ksent.training.recipe import Recipe, listed, load_recipe, recipe_names
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +16,12 @@ PLACE_AND_SPLIT = {"data", "validation", "validation_data", "split_seed", "max_r
 
 def _is_stage(name: str | None) -> bool:
     return name in recipe_names() and name not in BUNDLED_MODELS and not Path(name).is_dir()
+
+
+def _shared_data(recipe: Recipe) -> dict[str, Any]:
+    """A stage must not learn from the rows that the recipe validates on, nor from other domains that are turned off."""
+    off = {} if recipe.data.other_domains or recipe.sources else {"other_domains": 0}
+    return recipe.data.model_dump(exclude=OWN_MIX) | off
 
 
 def _stage(recipe: Recipe, name: str, shared: dict[str, Any]) -> Recipe:
@@ -45,10 +51,7 @@ def init_stage(recipe: Recipe) -> Recipe | None:
     shared = recipe.model_dump(
         include={"model", "tokenizer", "bilm"}, exclude={"tokenizer": growth}, exclude_unset=True
     )
-    shared["data"] = recipe.data.model_dump(exclude=OWN_MIX)
-    if not (recipe.data.other_domains or recipe.sources):  # written reviews that are turned off stay off
-        shared["data"]["other_domains"] = 0
-    stage = _stage(recipe, recipe.init, shared)
+    stage = _stage(recipe, recipe.init, shared | {"data": _shared_data(recipe)})
     if stage.is_language_model and not recipe.is_language_model:
         raise KsentError(
             f"{stage.name} makes a language model, not a classifier. Pass bilm={stage.name} to an ELMo recipe."
@@ -57,10 +60,10 @@ def init_stage(recipe: Recipe) -> Recipe | None:
 
 
 def teacher_stages(recipe: Recipe) -> list[Recipe]:
-    """The built-in recipes that are named as teachers."""
+    """The built-in recipes that are named as teachers, with the split of `recipe`."""
     readings = [recipe.distill, recipe.data, *recipe.sources.values()] if recipe.distill else []
-    names = dict.fromkeys(reading.teacher for reading in readings if reading)
-    return [_stage(recipe, name, {}) for name in names if name and _is_stage(name)]
+    names = dict.fromkeys(name for reading in readings if reading for name in listed(reading.teacher))
+    return [_stage(recipe, name, {"data": _shared_data(recipe)}) for name in names if _is_stage(name)]
 
 
 def bilm_stage(recipe: Recipe, on_nsmc: bool) -> Recipe | None:
@@ -70,4 +73,4 @@ def bilm_stage(recipe: Recipe, on_nsmc: bool) -> Recipe | None:
         return None
     if not on_nsmc:  # it is given the classifier's training texts, so how they were read and split does reach it
         recipe = recipe.model_copy().marked([key for key in recipe.overridden if not key.startswith("data.")])
-    return _stage(recipe, name, {"data": recipe.data.model_dump(exclude=OWN_MIX) if on_nsmc else {"raw": False}})
+    return _stage(recipe, name, {"data": _shared_data(recipe) if on_nsmc else {"raw": False}})

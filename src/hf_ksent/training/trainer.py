@@ -185,14 +185,21 @@ class RecipeTrainer(Trainer):
         return loss
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any) -> Any:
+        loss, outputs = self._main_loss(model, inputs)
+        if model.training and (language_task := getattr(self.model, "language_task", None)):
+            with self.accelerator.autocast():
+                loss = loss + language_task(inputs["input_ids"], inputs["attention_mask"])
+        return (loss, outputs) if return_outputs else loss
+
+    def _main_loss(self, model: nn.Module, inputs: dict[str, Tensor]) -> tuple[Tensor, Any]:
         if self.rating_loss:
             logits, labels = model(**inputs | {"labels": None}).logits, inputs["labels"]
             classes = logits[:, : -len(CUTS)]
             loss = self.rating_loss(logits, labels) if model.training else F.cross_entropy(classes, labels)
-            return (loss, {"logits": classes}) if return_outputs else loss
+            return loss, {"logits": classes}
         outputs = model(**inputs)
         loss = outputs.loss
         if self.label_weights is not None and model.training:
             weights = self.label_weights.to(loss)
             loss = classification_loss(outputs.logits, inputs["labels"], self.model.config.problem_type, weights)
-        return (loss, outputs) if return_outputs else loss
+        return loss, outputs

@@ -59,8 +59,9 @@ def _agrees(saved: Any, asked: Any) -> bool:
 
 def _check_same_run(work: Path, run: dict[str, Any]) -> None:
     saved = read_record(work / RUN_FILE)
-    recipe = Recipe.model_validate(saved["recipe"]).model_dump(mode="json", exclude_unset=True)  # renames old keys
-    same_recipe = recipe == run["recipe"] if "digest" in saved else _agrees(recipe, run["recipe"])
+    whole = "digest" in saved  # then a key that it lacks was added since, and had its default
+    recipe = Recipe.model_validate(saved["recipe"]).model_dump(mode="json", exclude_unset=not whole)  # renames keys
+    same_recipe = recipe == run["recipe"] if whole else _agrees(recipe, run["recipe"])
     if not same_recipe or saved["data"] != run["data"]:
         raise KsentError(f"{work} has another recipe or other data. Repeat its command, or pass only `overwrite=True`.")
     if saved.get("digest", run["digest"]) != run["digest"]:

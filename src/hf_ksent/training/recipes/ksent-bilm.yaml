@@ -1,4 +1,4 @@
-# The language model under ksent-elmo-bigru. For your own corpus, pass data.raw=false.
+# The language model under ksent-elmo-films and the papers' ELMo. For your own corpus, pass data.raw=false.
 architecture: bilm
 model:
   hidden_size: 224

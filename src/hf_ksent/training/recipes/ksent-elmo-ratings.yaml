@@ -1,4 +1,4 @@
-# The second classifier stage of ksent-elmo-bigru: one pass over all of raw/, with the ratings as a second task.
+# The second classifier stage of ksent-elmo-films: one pass over all of raw/, with the ratings as a second task.
 architecture: elmo-bigru
 init: ksent-elmo-start
 seed: 1

@@ -1,4 +1,4 @@
-# The first classifier stage of ksent-elmo-bigru, on a balanced sample of raw/. It pretrains its biLM first.
+# The first classifier stage of ksent-elmo-films, on a balanced sample of raw/. It pretrains its biLM first.
 architecture: elmo-bigru
 bilm: ksent-bilm
 model:
