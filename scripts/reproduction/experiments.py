@@ -148,10 +148,10 @@ class Experiments:
 
         return self.measure(run.name, run, measure)
 
-    def each_seed(self, run: Run) -> list[Run]:
-        """When records are replayed, only the seeds that have one."""
+    def each_seed(self, run: Run, prefix: str = "") -> list[Run]:
+        """When records are replayed, only the seeds that have one. `prefix` starts the name of a measure's record."""
         runs = [run.seeded(seed) for seed in self.seeds or [0]]
-        return [run for run in runs if self.data_folder or run.name in self.records]
+        return [run for run in runs if self.data_folder or prefix + run.name in self.records]
 
     def scores(self, run: Run) -> list[Row]:
         return [self.score(seeded) for seeded in self.each_seed(run)]

@@ -114,7 +114,7 @@ def _curves(experiments: Experiments, run: Run) -> Row:
 
 def deletion(experiments: Experiments) -> Iterator[Row]:
     for row, run in _bilstm_runs():
-        results = [_curves(experiments, seeded) for seeded in experiments.each_seed(run)]
+        results = [_curves(experiments, seeded) for seeded in experiments.each_seed(run, "deletion-")]
         for method in results[0]["accuracy"] if results else ():
             curve = np.mean([result["accuracy"][method] for result in results], axis=0)
             yield row | {"Deleted by": f"`{method}`"} | {str(count): percent(curve[count]) for count in (0, 1, 3, 5)}

@@ -32,7 +32,7 @@ SEEN = ("clothes",)  # Naver Shopping has real reviews of it. The others are onl
 STAR_FILES = {domain: f"reviews/{domain}.parquet" for domain in DOMAINS}
 RESTAURANTS = "reviews/restaurant-aspects.parquet"
 STAR_COLUMNS = {"taste": "taste_stars", "size": "portion_stars", "delivery": "delivery_stars"}
-MANY_DOMAINS = (REVIEW_MODEL, DEFAULT_MODEL)  # the models that learnt from shops and games
+BESIDE_THE_SVM = (REVIEW_MODEL, DEFAULT_MODEL)
 
 
 def _star_sets(experiments: Experiments) -> dict[str, pd.DataFrame]:
@@ -47,32 +47,32 @@ def _corpus(experiments: Experiments, name: str) -> Corpus:
     return load_corpus(recipe, experiments.path("nsmc") if recipe.data.weight else None)
 
 
+def _svm_on_domains(experiments: Experiments, name: str, sets: dict[str, pd.DataFrame]) -> list[float]:
+    train = _corpus(experiments, name).train
+    scores = svm_scores(train, [text for frame in sets.values() for text in frame.text])
+    parts = np.split(scores, np.cumsum([len(frame) for frame in sets.values()])[:-1])
+    return [star_accuracy(p, train.labels, f.stars.to_numpy()) for p, f in zip(parts, sets.values(), strict=True)]
+
+
 def _on_domains(experiments: Experiments, name: str) -> Row:
-    model = hf_ksent.load(name)
-    return {
+    model, sets = hf_ksent.load(name), _star_sets(experiments)
+    entry = {
         domain: {
             "rows": int((frame.stars != 3).sum()),
             "balanced_accuracy": star_accuracy(model.scores(frame.text), model.labels, frame.stars.to_numpy()),
+            "seen": domain in SEEN and "shops" in load_recipe(name).sources,
         }
-        for domain, frame in _star_sets(experiments).items()
+        for domain, frame in sets.items()
     }
-
-
-def _beside_the_svm(experiments: Experiments, name: str) -> Row:
-    train, sets, entry = _corpus(experiments, name).train, _star_sets(experiments), _on_domains(experiments, name)
-    scores = svm_scores(train, [text for frame in sets.values() for text in frame.text])
-    parts = np.split(scores, np.cumsum([len(frame) for frame in sets.values()])[:-1])
-    for (domain, frame), part in zip(sets.items(), parts, strict=True):
-        entry[domain] |= {"svm": star_accuracy(part, train.labels, frame.stars.to_numpy()), "seen": domain in SEEN}
+    if name in BESIDE_THE_SVM:
+        for domain, accuracy in zip(sets, _svm_on_domains(experiments, name, sets), strict=True):
+            entry[domain]["svm"] = accuracy
     return entry
 
 
 def domains_entry(experiments: Experiments, name: str) -> Row:
-    files = list(STAR_FILES.values())
-    if name not in MANY_DOMAINS:
-        return experiments.remember(f"domains-{name}", weights(name), files, partial(_on_domains, experiments, name))
-    measure = partial(_beside_the_svm, experiments, name)
-    return experiments.evaluation(name, "domains", [*files, "nsmc", "bab2min"], measure)
+    data = [*STAR_FILES.values(), "nsmc", "bab2min"]
+    return experiments.evaluation(name, "domains", data, partial(_on_domains, experiments, name))
 
 
 def domains_row(entry: Row, key: str = "balanced_accuracy") -> Row:
@@ -85,7 +85,7 @@ def domains(experiments: Experiments) -> Iterator[Row]:
     for name in (REVIEW_MODEL, *NSMC_MODELS):
         entry = domains_entry(experiments, name)
         yield {"Model": f"`{name}`", **domains_row(entry)}
-        if name in MANY_DOMAINS:
+        if name in BESIDE_THE_SVM:
             yield {"Model": "Character n-gram SVM", **domains_row(entry, "svm")}
 
 
@@ -123,7 +123,8 @@ def _on_shops(experiments: Experiments, name: str) -> Row:
 def behaviours(experiments: Experiments) -> Iterator[Row]:
     rates = {
         name: experiments.evaluation(name, "naver-shopping", ["bab2min"], partial(_on_shops, experiments, name))
-        for name in MANY_DOMAINS
+        for name in (REVIEW_MODEL, *NSMC_MODELS)
+        if "shops" in load_recipe(name).sources
     }
     for kind in rates[REVIEW_MODEL]["behaviours"]:
         known = {name: entry["behaviours"][kind] for name, entry in rates.items() if kind in entry["behaviours"]}

@@ -135,6 +135,28 @@ def test_a_card_names_sources_teacher_domains_and_each_of_three_labels(tmp_path)
     assert not re.search(r"no neutral label|mostly from movie|\| domains", card)
 
 
+def test_a_card_describes_an_ancestor_of_several_teachers_once(tmp_path):
+    save(tmp_path, *tiny_model("textcnn"))
+    shared = {"name": "start", "data": "films.csv", "built_on": {"bilm": {"name": "words"}}}
+    built_on = {
+        "teacher": {"name": "first", "built_on": {"init": shared}},
+        "teacher 2": {"name": "second", "built_on": {"init": shared}},
+        "teacher 2 of shops": {"name": "start", "data": "shops.csv"},  # another model of that name
+    }
+    card = card_text(
+        with_records(tmp_path, training={"data": {"name": "nsmc"}, "built_on": built_on}), "mine", "me/mine"
+    )
+    lines = [
+        "- Distilled from first.",
+        "  - Started from start, which was trained on films.csv.",
+        "    - Reads the language model words.",
+        "- Distilled from second.",
+        "  - Started from start, as above.",
+        "- Distilled on shops from start, which was trained on shops.csv.",
+    ]
+    assert "\n".join(["", "", *lines, ""]) in card
+
+
 def test_a_multi_label_card_asks_for_every_score(tmp_path):
     save(tmp_path, *tiny_model("textcnn", id2label={0: "price", 1: "taste"}, problem_type="multi_label_classification"))
     card = card_text(tmp_path, "mine", "me/mine")

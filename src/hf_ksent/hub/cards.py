@@ -14,6 +14,7 @@ from transformers import CONFIG_MAPPING
 from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.labels import MULTI_LABEL
+from hf_ksent.hub.lineage import ancestors
 from hf_ksent.registration import ARCHITECTURES
 from hf_ksent.runtime.locating import model_folder
 
@@ -39,7 +40,6 @@ ROW_NOTES = {
     "spliced": "Texts spliced from two training rows each, and labelled by the teacher",
     "joined": "Long texts made by joining training rows",
 }
-ROLES = {"init": "Started from", "bilm": "Reads the language model", "teacher": "Distilled from"}
 PERCENTAGES = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
@@ -172,6 +172,7 @@ def _facts(files: Files) -> dict[str, Any]:
         "tokenizer_kind": files.tokenizer_config.get("kind"),
         "max_tokens": min(max_tokens, config.get("input_length") or max_tokens),
         "training": files.training,
+        "ancestors": ancestors(files.training),
         "data": data,
         "sources": files.sources,
         "evaluation": files.scores,
@@ -194,7 +195,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(METRICS=METRICS, ROLES=ROLES, ROW_NOTES=ROW_NOTES)
+    environment.globals.update(METRICS=METRICS, ROW_NOTES=ROW_NOTES)
     environment.filters.update(data_note=_data_note, figure=_figure, listed=_listed, source_names=_source_names)
     environment.filters.update(percent="{:.1%}".format, thousands="{:,}".format)
     return environment

@@ -2,7 +2,7 @@
 architecture: elmo-bigru
 init: ksent-elmo-joint
 seed: 1
-data: {raw: true, raw_per_rating: 50000, validation: 0.04}
+data: {raw: true, raw_per_rating: 70000, validation: 0.04}
 sources:
   shops:
     data: naver-shopping
@@ -10,19 +10,17 @@ sources:
     weight: 0.7
     mapping: {1: negative, 2: negative, 4: {positive: 0.8, negative: 0.2}, 5: positive}
     teacher: &reviewers [ksent-reviews, ksent-elmo-joint]
-    teacher_weight: 0.8
-  games: {data: steam, validation: 0.04, weight: 0.3, teacher: *reviewers, teacher_weight: 0.8}
+  games: {data: steam, validation: 0.04, weight: 0.3, teacher: *reviewers}
   polar: {data: written-polar, validation: 0.04, teacher_weight: 0}
   reviews: &written
     data: written-reviews
     validation: 0.04
     mapping: {negative: negative, neutral: null, positive: positive}
     teacher: ksent-reviews
-    teacher_weight: 0.8
   clauses: {<<: *written, data: written-clauses, weight: 0.5}
   pairs: {<<: *written, data: written-pairs, weight: 2, teacher_weight: 0}
   signs: {<<: *written, data: written-signs, weight: 6, teacher_weight: 0, validation: 0}
-distill: {teacher: [ksent-elmo-joint, ksent-elmo-films], weight: 1, temperature: 1.5, spliced: 0.15}
+distill: {teacher: [ksent-elmo-joint, ksent-elmo-films], weight: 0.8, temperature: 1.5, spliced: 0.15}
 augment: {spaces: 0.08, typos: 0.1, joined: 0.007}
 training:
   optimizer: muon

@@ -27,7 +27,7 @@ training:
   weight_decay: 0.05
   warmup: 0.01
   batch_size: 192
-  epochs: 2
+  epochs: 1.3
   rating_task: true
   language_task: 1
   checks_per_epoch: 5
