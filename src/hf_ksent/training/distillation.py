@@ -128,9 +128,9 @@ def distill(corpus: Corpus, options: Distill) -> None:
     if options.spliced and problem_type != SINGLE_LABEL:
         raise KsentError("distill.spliced needs one class for each row. Pass distill.spliced=0.")
     teacher = cache(lambda name: Teacher(name, corpus.validation.labels))
-    for section in (options, *corpus.sources.values()):  # refuse a wrong one before any scoring
-        for name in listed(section.teacher):
-            teacher(name)
+    for named in (options.teacher, *(source.teacher for source in corpus.sources.values())):
+        for name in listed(named):
+            teacher(name)  # refuse a wrong one before any scoring
 
     def mean_logits(teachers: Teachers, texts: list[str]) -> np.ndarray:
         return np.mean([teacher(name).logits(texts) for name in listed(teachers)], axis=0)
