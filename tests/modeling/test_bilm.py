@@ -2,7 +2,7 @@ import math
 
 import pytest
 import torch
-from support import BILM, TEXTS, save
+from support import BILM, TEXTS, save, tiny_model
 from torch.nn import functional as F
 from torch.testing import assert_close
 from transformers import AutoModel, AutoModelForPreTraining
@@ -123,3 +123,17 @@ def test_a_loss_in_parts_has_the_gradients_of_the_whole(model, monkeypatch):
     whole = gradients()
     monkeypatch.setattr("hf_ksent.modeling.bilm.PREDICTIONS_PER_PART", 3)
     assert_close(gradients(), whole)
+
+
+def test_training_skips_the_backward_pass_of_a_frozen_bilm_and_learns_the_same():
+    model, tokenizer = tiny_model("elmo-frozen-bigrams", dropout=0, embedding_dropout=0, bilm={**BILM, "dropout": 0})
+    batch = {**tokenizer(["정말 재밌어요", "별로"], padding=True, return_tensors="pt"), "labels": torch.tensor([1, 0])}
+    tracked = []
+    model.encoder.elmo.bilm.register_forward_hook(lambda _, __, layers: tracked.append(layers[-1].requires_grad))
+    weights = [weight for weight in model.train().parameters() if weight.requires_grad]
+    embeddings = model.embed(batch["input_ids"])
+    embeddings.retain_grad()
+    skipping = torch.autograd.grad(model(**batch).loss, weights)
+    whole = torch.autograd.grad(model(**batch, inputs_embeds=embeddings).loss, weights)
+    assert tracked == [False, True]
+    assert_close(skipping, whole)

@@ -72,6 +72,11 @@ class ElmoLayers(nn.Module):
         return self.dropout(features + attended), mean_over_time(weights, mask)
 
 
+def _needs_slopes(bilm: BiLM, embeddings: Tensor) -> bool:
+    """Whether the biLM learns, or a caller keeps the embeddings' gradient, as adversarial training does."""
+    return embeddings.is_leaf or embeddings.retains_grad or any(weight.requires_grad for weight in bilm.parameters())
+
+
 class ElmoBiGRUModel(KsentModel):
     config: ElmoBiGRUConfig
 
@@ -112,7 +117,10 @@ class ElmoBiGRUModel(KsentModel):
         width = self.config.embedding_size
         states, attention = self.embedding_dropout(embeddings[..., :width]), None
         if self.elmo is not None:
-            states, attention = self.elmo(states, embeddings[..., width : width + self.elmo.bilm.embedding_size], mask)
+            features = embeddings[..., width : width + self.elmo.bilm.embedding_size]
+            if self.training and input_ids is not None and not _needs_slopes(self.elmo.bilm, embeddings):
+                features = features.detach()  # or the word vectors beside them cost a backward pass of the LSTMs
+            states, attention = self.elmo(states, features, mask)
         states = self.gru(states, mask)  # (batch, tokens, 2 * hidden)
         pooled = [last_states(states, mask)]
         if self.syllables is not None:
