@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import clusters, explanations, labelling, opinions, reports, runtime, serving, throughput, training
 from benchmarks.presenting import markdown_table, plot_accuracy_against_speed
-from benchmarks.provenance import processor, weights
+from benchmarks.provenance import processor, weights_and_graphs
 
 from hf_ksent.core.bundled import BUNDLED_MODELS, NSMC_MODELS
 from hf_ksent.core.errors import KsentError
@@ -73,13 +73,14 @@ def main() -> None:
     machine = {"processor": processor(), "logical_cores": os.cpu_count(), "threads": options.threads, **versions}
     print(", ".join(f"{name}: {value}" for name, value in machine.items()))
 
+    subject = {"split": options.split, "models": options.models, "weights": weights_and_graphs(*BUNDLED_MODELS)}
     for section in options.only or [name for name in SECTIONS if name not in ("spark", "ray")]:
         tables = SECTIONS[section](options)
         for title, rows in tables.items():
             if rows:
                 print(f"\n## {title}\n\n{markdown_table(rows)}", flush=True)
         with staged(options.output / f"{section}.json") as draft:
-            record = {"machine": machine, "split": options.split, "weights": weights(*BUNDLED_MODELS), "tables": tables}
+            record = {"machine": machine, **subject, "tables": tables}
             draft.write_text(json.dumps(record, indent=2, ensure_ascii=False), "utf-8")
         if section == "throughput":
             plot = options.output / "accuracy-speed.png"

@@ -50,7 +50,7 @@ def test_plain_sentences_and_long_ones(name):
     assert classifier.max_length >= 1024
 
 
-@pytest.mark.parametrize("name", ["ksent-textcnn", "ksent-reviews", "ksent-elmo-bigru"])
+@pytest.mark.parametrize("name", [*NSMC_MODELS, "ksent-reviews"])
 def test_everyday_reviews_emoji_and_markup(name):
     classifier = hf_ksent.load(name, backend="auto")
     praise = [

@@ -5,6 +5,7 @@ import platform
 from pathlib import Path
 
 from hf_ksent import pretrained_path
+from hf_ksent.runtime.locating import GRAPH_FILE
 
 
 def processor() -> str:
@@ -29,3 +30,9 @@ def bundled_folder(name: str) -> Path:
 def weights(*models: str) -> dict[str, str]:
     """For the record of whatever is measured of bundled models, or starts from one."""
     return {name: content_digest(bundled_folder(name) / "model.safetensors") for name in models}
+
+
+def weights_and_graphs(*models: str) -> dict[str, str]:
+    """A speed also depends on whether the ONNX graph is in int8."""
+    graphs = {f"{name}/{GRAPH_FILE}": content_digest(bundled_folder(name) / GRAPH_FILE) for name in models}
+    return weights(*models) | graphs

@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.measuring import Row, Tables, in_fresh_process, progress
 from hf_ksent.corpora.nsmc import load_nsmc
 
-RECIPE = "ksent-textcnn-films"
+RECIPE = "ksent-textcnn"
 WARM_UP_STEPS = 3
 ROUNDS = 2  # the two take turns, so that a slow spell of the machine falls on both
 

@@ -60,7 +60,7 @@ def _on_domains(experiments: Experiments, name: str) -> Row:
         domain: {
             "rows": int((frame.stars != 3).sum()),
             "balanced_accuracy": star_accuracy(model.scores(frame.text), model.labels, frame.stars.to_numpy()),
-            "seen": domain in SEEN and "shops" in load_recipe(name).sources,
+            "seen": domain in SEEN,
         }
         for domain, frame in sets.items()
     }
@@ -124,7 +124,6 @@ def behaviours(experiments: Experiments) -> Iterator[Row]:
     rates = {
         name: experiments.evaluation(name, "naver-shopping", ["bab2min"], partial(_on_shops, experiments, name))
         for name in (REVIEW_MODEL, *NSMC_MODELS)
-        if "shops" in load_recipe(name).sources
     }
     for kind in rates[REVIEW_MODEL]["behaviours"]:
         known = {name: entry["behaviours"][kind] for name, entry in rates.items() if kind in entry["behaviours"]}

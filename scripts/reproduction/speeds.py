@@ -1,12 +1,14 @@
 """The tables with speeds, from what `scripts/benchmark.py --output results/speed` wrote."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from benchmarks.presenting import KOELECTRA_SMALL_ACCURACY
-from benchmarks.provenance import weights
-from benchmarks.throughput import ELECTRA, FASTTEXT, SVM, TITLE
+from benchmarks.provenance import weights_and_graphs
+from benchmarks.throughput import ELECTRA, FASTTEXT, SVM
 
-from hf_ksent.core.bundled import BUNDLED_MODELS, DEFAULT_MODEL, NSMC_MODELS, REVIEW_MODEL
+from hf_ksent.core.bundled import ASPECT_MODEL, BUNDLED_MODELS, DEFAULT_MODEL, NSMC_MODELS, REVIEW_MODEL
 from hf_ksent.core.errors import KsentError
 from hf_ksent.evaluation.records import read_record
 from reproduction.bundled import megabytes, nsmc_entry
@@ -14,34 +16,54 @@ from reproduction.experiments import Experiments, percent
 from reproduction.records import Row
 from reproduction.reviews import domains_entry, domains_row
 
+Table = Callable[[Experiments], Iterator[Row]]
+OPINION_MODELS = (REVIEW_MODEL, ASPECT_MODEL)
 
-def _measured(experiments: Experiments, section: str, title: str) -> list[Row]:
+
+def _measured(experiments: Experiments, section: str, models: Sequence[str], table: int = 0) -> list[Row]:
+    """A table of the section's record, which must be of today's weights of `models`."""
     path = experiments.records.folder / "speed" / f"{section}.json"
     record = read_record(path)
-    if record.get("weights") != weights(*BUNDLED_MODELS) or (record["machine"]["threads"], record["split"]) != (
-        1,
-        "test",
-    ):
+    options = record and (record["machine"]["threads"], record["split"], record.get("models"))
+    if options != (1, "test", [*NSMC_MODELS]) or not weights_and_graphs(*models).items() <= record["weights"].items():
         raise KsentError(
             f"{path} is missing, or is of other models or options. Run scripts/benchmark.py into its folder."
         )
-    return record["tables"][title]
+    return list(record["tables"].values())[table]
 
 
 def _about(value: float) -> str:
     """Two digits are all that a shared machine repeats."""
-    return f"{float(f'{value:.2g}'):,g}"
+    rounded = float(f"{value:.2g}")
+    return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
+
+
+def _cell(value: str | float | None) -> str:
+    """Counts are exact, and measurements are rounded."""
+    if isinstance(value, float):
+        return _about(value)
+    return f"{value:,}" if isinstance(value, int) else f"`{value}`" if value in BUNDLED_MODELS else value or ""
+
+
+def _cells(row: Row) -> Row:
+    return {heading: _cell(value) for heading, value in row.items()}
+
+
+def as_measured(*sections: str, models: Sequence[str] = (DEFAULT_MODEL,), table: int = 0) -> Table:
+    """The rows of the sections, with every column that the benchmark prints."""
+    return lambda experiments: (
+        _cells(row) for section in sections for row in _measured(experiments, section, models, table)
+    )
 
 
 def throughput(experiments: Experiments) -> Iterator[Row]:
     figures = ("Texts", "Texts/s", "× ELECTRA fp32", "One text (ms)", "Start-up (s)", "Peak memory (MB)")
-    for row in _measured(experiments, "throughput", TITLE):
-        name = f"`{row['Model']}`" if row["Model"] in NSMC_MODELS else row["Model"]
-        yield {"Model": name, "Runtime": row["Runtime"], **{figure: _about(row[figure]) for figure in figures}}
+    for row in _measured(experiments, "throughput", NSMC_MODELS):
+        yield _cells({heading: row[heading] for heading in ("Model", "Runtime", *figures)})
 
 
 def quantization(experiments: Experiments) -> Iterator[Row]:
-    for row in _measured(experiments, "throughput", "ONNX against torch"):
+    for row in _measured(experiments, "throughput", NSMC_MODELS, table=1):
         yield {
             "Model": f"`{row['Model']}`",
             "Runtime": row["Runtime"],
@@ -51,9 +73,21 @@ def quantization(experiments: Experiments) -> Iterator[Row]:
         }
 
 
-def opinions(experiments: Experiments) -> Iterator[Row]:
-    for row in _measured(experiments, "opinions", "Opinions"):
-        yield {heading: cell if isinstance(cell, str) else _about(cell) for heading, cell in row.items()}
+def soak(experiments: Experiments) -> Iterator[Row]:
+    for row in _measured(experiments, "soak", [DEFAULT_MODEL]):
+        yield _cells(row | {"Memory (MB)": round(row["Memory (MB)"])})  # two digits would hide a leak
+
+
+def explanations(experiments: Experiments) -> Iterator[Row]:
+    for row in _measured(experiments, "explanations", NSMC_MODELS):
+        yield _cells(row) | {heading: f"{share:.1f}" for heading, share in row.items() if heading.endswith("(%)")}
+
+
+def longest_text(experiments: Experiments) -> Iterator[Row]:
+    for model, group in groupby(_measured(experiments, "longest-text", NSMC_MODELS), itemgetter("Model")):
+        rows = list(group)
+        facts = {"Model": model, "Tokens": rows[0]["Tokens"], "Peak MB": max(row["Peak memory (MB)"] for row in rows)}
+        yield _cells(facts | {f"`{row['Method']}`": row["Seconds"] for row in rows})
 
 
 def headline(experiments: Experiments) -> Iterator[Row]:
@@ -63,10 +97,10 @@ def headline(experiments: Experiments) -> Iterator[Row]:
         accuracies = {"Films (%)": films, "Shops, apps, hotels, food (%)": domains}
         return {"Model": name, **accuracies, "Size (MB)": size, "Texts a second": _about(speed)}
 
-    rows = _measured(experiments, "throughput", TITLE)
+    rows = _measured(experiments, "throughput", NSMC_MODELS)
     fastest = {row["Model"]: row for row in sorted(rows, key=lambda row: row["Texts/s"])}
     speeds = {name: row["Texts/s"] for name, row in fastest.items()}
-    speeds[REVIEW_MODEL] = _measured(experiments, "opinions", "Opinions")[0][f"{REVIEW_MODEL} (texts/s)"]
+    speeds[REVIEW_MODEL] = _measured(experiments, "opinions", OPINION_MODELS)[0][f"{REVIEW_MODEL} (texts/s)"]
     notes = {DEFAULT_MODEL: "the default", REVIEW_MODEL: "also says neutral"}
     for name in dict.fromkeys([*notes, *NSMC_MODELS]):
         films = percent(nsmc_entry(experiments, name)["accuracy"]) if name in NSMC_MODELS else ""

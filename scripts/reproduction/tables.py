@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from hf_ksent.core.bundled import DEFAULT_MODEL
 from hf_ksent.core.errors import KsentError
 from reproduction import bundled, fine_tuning, papers, reviews, senses, speeds
 from reproduction.experiments import NOT_RUN, Experiments
@@ -34,7 +35,17 @@ SHOWN = TABLES | {  # these are measured by scripts/benchmark.py
     "headline": speeds.headline,
     "throughput": speeds.throughput,
     "quantization": speeds.quantization,
-    "opinions-speed": speeds.opinions,
+    "start-up": speeds.as_measured("runtime"),
+    "runtime": speeds.as_measured("runtime", table=1),
+    "opinions-speed": speeds.as_measured("opinions", models=[DEFAULT_MODEL, *speeds.OPINION_MODELS]),
+    "files": speeds.as_measured("files"),
+    "training": speeds.as_measured("training", models=[]),
+    "explanations": speeds.explanations,
+    "longest-text": speeds.longest_text,
+    "reports": speeds.as_measured("reports", models=speeds.OPINION_MODELS),
+    "server": speeds.as_measured("server"),
+    "soak": speeds.soak,
+    "clusters": speeds.as_measured("spark", "ray"),
 }
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

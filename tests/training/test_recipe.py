@@ -67,9 +67,8 @@ def test_only_the_film_stage_of_ksent_reviews_reads_data_and_all_stages_find_a_s
     [teacher] = teacher_stages(recipe)
     chain = [recipe, teacher, init_stage(teacher)]
     assert [(stage.data.weight, stage.sources["games"].data) for stage in chain] == [(0, "steam:folder")] * 3
-    for name in ("ksent-reviews", "ksent-textcnn"):
-        films = init_stage(load_recipe(name))
-        assert (films.data, films.tokenizer) == (load_recipe(films.name).data, load_recipe(films.name).tokenizer)
+    films = init_stage(load_recipe("ksent-reviews"))
+    assert (films.data, films.tokenizer) == (load_recipe(films.name).data, load_recipe(films.name).tokenizer)
 
 
 def all_stages(recipe):
@@ -97,3 +96,16 @@ def test_no_other_domains_leaves_only_the_users_data(name, tmp_path):
 def test_a_teachers_list_cannot_be_empty():
     with pytest.raises(KsentError, match=r"distill\.teacher"):
         load_recipe("ksent-charcnn", ["distill.teacher=[]"])
+
+
+@pytest.mark.parametrize("name", ["ksent-textcnn", "ksent-charcnn", "ksent-bilstm-attention"])
+def test_a_students_recipe_needs_no_stage_and_runs_without_a_teacher(name):
+    assert [stage.name for stage in all_stages(load_recipe(name))] == [name]
+    alone = load_recipe(name, ["distill=null", "vectors=null"])
+    assert alone.sources and not any(source.teacher for source in alone.sources.values())
+
+
+@pytest.mark.parametrize("override", ["model.freeze_bilm=true", "bilm=ksent-elmo-bigru", "training.language_task=0"])
+def test_a_stage_drops_the_language_task_that_it_cannot_or_may_not_learn(override):
+    assert init_stage(load_recipe("ksent-elmo-bigru")).training.language_task
+    assert not init_stage(load_recipe("ksent-elmo-bigru", [override])).training.language_task

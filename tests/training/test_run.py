@@ -311,6 +311,16 @@ def test_the_record_names_each_teacher_of_an_ensemble_without_its_path(train, tm
     assert [saved["built_on"][role]["name"] for role in ("teacher", "teacher 2")] == names
 
 
+def test_the_record_says_all_that_a_teacher_of_some_sources_taught(train, tmp_path, trained_folder, reviews_file):
+    shutil.copytree(trained_folder, tmp_path / "second")
+    taught = {"data": str(reviews_file), "validation": 0, "teacher": [str(trained_folder), "second"]}
+    sources = {"shops": taught, "games": taught | {"teacher": "second"}, "signs": taught | {"teacher_weight": 0}}
+    result = train("bilstm", "training.max_steps=1", distill={"teacher": str(trained_folder)}, sources=sources)
+    assert result.code == 0, result.err
+    roles = {role: own["name"] for role, own in record(tmp_path / "model")["built_on"].items()}
+    assert roles == {"teacher": trained_folder.name, "teacher of games, shops": "second"}
+
+
 def test_a_checkpoint_is_chosen_by_the_loss_that_the_saved_model_has(train, tmp_path, trained_folder):
     softened = [f"distill.teacher={trained_folder}", "distill.weight=1", "distill.temperature=3"]
     result = train("textcnn", *softened, "training.select_by=loss")

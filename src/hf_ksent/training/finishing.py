@@ -3,6 +3,7 @@
 import json
 import logging
 from importlib.metadata import version
+from itertools import chain, count
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -112,14 +113,16 @@ def _describe_data(recipe: Recipe, data: str | None, corpus: Corpus, counts: dic
 
 
 def _roles(recipe: Recipe, corpus: Corpus, bilm: str | None) -> dict[str, str]:
-    """The models that a run builds on. Each teacher is named once, and the recipe says what else it taught."""
+    """The models that a run builds on. Each teacher is named once, and one of some sources only with those."""
     roles = {role: name for role, name in {"init": recipe.init, "bilm": bilm}.items() if name}
-    taught = {"": recipe.distill} | {f" of {origin}": source for origin, source in corpus.sources.items()}
-    teachers: dict[str, str] = {}
-    for subject, section in taught.items():
-        for number, name in enumerate(listed(section.teacher) if section else [], start=1):
-            teachers.setdefault(name, f"teacher{f' {number}' * (number > 1)}{subject}")
-    return roles | {role: name for name, role in teachers.items()}
+    main = listed(recipe.distill.teacher) if recipe.distill else []
+    scored = {origin: own for origin, own in corpus.sources.items() if own.unlabelled or own.teacher_weight != 0}
+    taught = {origin: listed(source.teacher) for origin, source in scored.items()}
+    for name in dict.fromkeys([*main, *chain(*taught.values())]):
+        subject = "" if name in main else f" of {', '.join(origin for origin in taught if name in taught[origin])}"
+        numbered = (f"teacher{f' {number}' * (number > 1)}{subject}" for number in count(1))
+        roles[next(role for role in numbered if role not in roles)] = name
+    return roles
 
 
 def describe_run(

@@ -195,8 +195,7 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _the_language_task_has_a_bilm_to_train(self) -> Self:
-        unread = self.init or not self.bilm or self.model.get("variant") == "model1" or self.model.get("freeze_bilm")
-        if self.training.language_task and unread:
+        if self.training.language_task and (self.init or not self.bilm or self.leaves_bilm_untrained):
             raise ValueError(
                 "training.language_task is for a new ELMo Model 2 whose `bilm` is not frozen. Set it to 0."
             )
@@ -254,6 +253,10 @@ class Recipe(Section):
     @property
     def is_language_model(self) -> bool:
         return self.architecture == "bilm"
+
+    @property
+    def leaves_bilm_untrained(self) -> bool:
+        return self.model.get("variant") == "model1" or bool(self.model.get("freeze_bilm"))
 
 
 def listed(teachers: Teachers | None) -> list[str]:
@@ -322,6 +325,15 @@ def _without_other_domains(recipe: Recipe, built_in: list[str]) -> Recipe:
     return recipe
 
 
+def _drop_teachers(values: dict[str, Any], built_in: list[str]) -> None:
+    """`distill: null` also dismisses the teachers that a built-in recipe gave its sources."""
+    sources = values.get("sources")
+    if values.get("distill") is None and isinstance(sources, dict):
+        for name in built_in:
+            if isinstance(sources.get(name), dict):
+                sources[name].pop("teacher", None)
+
+
 def _parse_override(override: str) -> dict[str, Any]:
     key, equals, text = override.partition("=")
     if not equals:
@@ -338,6 +350,7 @@ def load_recipe(source: str, overrides: Sequence[str | dict[str, Any]] = ()) -> 
     values["name"] = source if source in recipe_names() else Path(source).name
     for override in overrides:
         values = merge(values, _parse_override(override) if isinstance(override, str) else override)
+    _drop_teachers(values, built_in)
     typed = [override.partition("=")[0].strip() for override in overrides if isinstance(override, str)]
     try:
         return _without_other_domains(Recipe.model_validate(values), built_in).marked(typed)

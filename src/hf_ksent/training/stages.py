@@ -51,6 +51,9 @@ def init_stage(recipe: Recipe) -> Recipe | None:
     shared = recipe.model_dump(
         include={"model", "tokenizer", "bilm"}, exclude={"tokenizer": growth}, exclude_unset=True
     )
+    refused = "language_task" in recipe.training.model_fields_set  # with `init` it can only be 0
+    if refused or recipe.leaves_bilm_untrained or recipe.bilm in BUNDLED_MODELS:  # a classifier has no softmax
+        shared["training"] = {"language_task": 0}
     stage = _stage(recipe, recipe.init, shared | {"data": _shared_data(recipe)})
     if stage.is_language_model and not recipe.is_language_model:
         raise KsentError(

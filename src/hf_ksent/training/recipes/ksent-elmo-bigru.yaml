@@ -1,4 +1,4 @@
-# The bundled ksent-elmo-bigru, and the teacher of the others: ksent-elmo-joint learns from an ensemble, adversarially.
+# The bundled ksent-elmo-bigru: ksent-elmo-joint learns from an ensemble, adversarially.
 architecture: elmo-bigru
 init: ksent-elmo-joint
 seed: 1

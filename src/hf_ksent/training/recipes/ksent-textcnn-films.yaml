@@ -1,4 +1,4 @@
-# The first stage of ksent-textcnn and ksent-reviews: a TextCNN of films, distilled from the bundled ksent-elmo-bigru.
+# The first stage of ksent-reviews: a TextCNN of films, distilled from the bundled ksent-elmo-bigru.
 architecture: textcnn
 model:
   variant: non-static
