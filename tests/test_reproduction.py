@@ -11,7 +11,7 @@ from reproduction import experiments as experiments_module
 from reproduction.deletion import deletion_curves, without_most_relevant
 from reproduction.experiments import Data, Experiments, Run, outcome
 from reproduction.records import Records
-from reproduction.tables import MARKED_TABLE, PAGES, SHOWN, markdown, with_tables
+from reproduction.tables import MARKED_TABLE, PAGES, PUBLISHED, SHOWN, markdown, with_tables
 from support import REVIEWS, TEXTS
 from tiny_recipes import write_recipe
 
@@ -123,3 +123,26 @@ def test_deleting_by_relevance_hurts_more_than_at_random(trained_folder, tmp_pat
     curves = deletion_curves(trained_folder, test, tmp_path / "curves.png")["accuracy"]
     assert curves["lrp"][0] == curves["random"][0] == 1 and curves["lrp"][1] < curves["random"][1] - 0.1
     assert (tmp_path / "curves.png").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("change", "is_current"),
+    [
+        (lambda record: record["weights"].update({"ksent-charcnn": "another"}), True),
+        (lambda record: record["weights"].update({"ksent-textcnn": "another"}), False),
+        (lambda record: record["weights"].update({"ksent-textcnn/graph.onnx": "another"}), False),
+        (lambda record: record.update(models=["my-shop"]), False),
+        (lambda record: record["machine"].update(threads=2), False),
+    ],
+)
+def test_a_speed_is_shown_only_for_the_model_and_the_options_that_were_measured(change, is_current, tmp_path):
+    record = json.loads((PUBLISHED.records.folder / "speed" / "server.json").read_bytes())
+    change(record)
+    (tmp_path / "speed").mkdir()
+    (tmp_path / "speed" / "server.json").write_text(json.dumps(record))
+    page = "<!-- table: server -->\n"
+    if is_current:
+        assert with_tables(page, Experiments(Records(tmp_path))) == with_tables(page)
+    else:
+        with pytest.raises(KsentError, match="other models or options"):
+            with_tables(page, Experiments(Records(tmp_path)))
