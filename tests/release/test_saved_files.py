@@ -26,7 +26,8 @@ def saved(tmp_path_factory):
     """A copy in which each model has its code beside it, as it was saved."""
     folder = shutil.copytree(SAVED, tmp_path_factory.mktemp("release") / "saved")
     with tarfile.open(folder / "remote_code.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python 3.11.2 has none
+        archive.extractall(folder)
     return folder
 
 
