@@ -37,6 +37,7 @@ def test_overrides_are_typed_and_leave_their_neighbours():
         ("paper/charcnn-small", "model.input_length=50", "is 50.*at least 123"),
         ("paper/charcnn-small", "tokenizer.kind=word", "reads characters"),
         ("paper/elmo-model2", "bilm=null", "no bilm"),
+        ("ksent-elmo-joint", "sources.shops.teacher=ksent-reviews", "Set distill.teacher"),
     ],
 )
 def test_a_bad_recipe_names_the_value_and_the_remedy(name, override, message):

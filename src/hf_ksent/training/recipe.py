@@ -328,7 +328,7 @@ def _without_other_domains(recipe: Recipe, built_in: list[str]) -> Recipe:
 def _drop_teachers(values: dict[str, Any], built_in: list[str]) -> None:
     """`distill: null` also dismisses the teachers that a built-in recipe gave its sources."""
     sources = values.get("sources")
-    if values.get("distill") is None and isinstance(sources, dict):
+    if "distill" in values and values["distill"] is None and isinstance(sources, dict):
         for name in built_in:
             if isinstance(sources.get(name), dict):
                 sources[name].pop("teacher", None)
