@@ -14,6 +14,7 @@ from hf_ksent.export import exporting, graph_files, tabulated
 from hf_ksent.runtime import tokens
 from hf_ksent.runtime.classifier import Classifier
 from hf_ksent.runtime.saved import SavedModel
+from hf_ksent.runtime.sessions import Session
 from hf_ksent.runtime.tabulating import TabulatedTextCNN
 from hf_ksent.tokenization import ksent_tokenizer as tokenizing
 from hf_ksent.tokenization.vocabularies import train_tokenizer
@@ -72,6 +73,17 @@ def test_no_window_overflows_int8(width):
     tables = tables.astype(int)
     reach = np.maximum(tables.max(axis=1).sum(axis=0), -tables.min(axis=1).sum(axis=0))
     assert 127 - width <= reach.min() <= reach.max() <= 127
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_the_graph_pools_every_token_whatever_the_length(int8):
+    model, _ = tiny_model("textcnn")
+    lookups = TabulatedTextCNN({name: tensor.numpy() for name, tensor in model.state_dict().items()}, int8)
+    session = Session(tabulated.tabulated_graph(model, int8).SerializeToString())
+    generator = np.random.default_rng(0)
+    for length in range(1, 2 * tabulated.POOLED_AT_ONCE + 3):
+        ids = generator.integers(model.config.vocab_size, size=length).tolist()
+        assert session.run([tokens.Batch.of_one(ids)])[0][0] == pytest.approx(lookups.logits(ids), abs=1e-5)
 
 
 def test_a_textcnn_too_large_for_tables(tmp_path, monkeypatch, cache):

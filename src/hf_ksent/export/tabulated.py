@@ -10,6 +10,7 @@ from hf_ksent.export.building import IR_VERSION, OPSET, Builder
 from hf_ksent.runtime.tabulating import TabulatedTextCNN
 
 MAX_TABLE_BYTES = 256 * 2**20
+POOLED_AT_ONCE = 16
 TO_THE_END, FLOAT = 2**62, TensorProto.FLOAT
 
 
@@ -32,6 +33,18 @@ def _neighbours(op: Builder, widest: int, no_token: str) -> dict[int, str]:
     return neighbours
 
 
+def _maxima(op: Builder, states: str, int8: bool) -> str:
+    """(batch, tokens, filters) to (batch, filters).
+
+    On int8, ONNX Runtime's MaxPool is ten times as fast as its ReduceMax, and it drops the two transposes. MaxPool's
+    window is fixed, so ReduceMax still gets one row for each window.
+    """
+    if int8:
+        window = {"kernel_shape": [POOLED_AT_ONCE], "strides": [POOLED_AT_ONCE], "pads": [0, POOLED_AT_ONCE - 1]}
+        states = op("Transpose", op("MaxPool", op("Transpose", states, perm=[0, 2, 1]), **window), perm=[0, 2, 1])
+    return op("ReduceMax", op("Cast", states, to=FLOAT), axes=[1], keepdims=0)
+
+
 def tabulated_graph(network: Any, int8: bool) -> onnx.ModelProto:
     config, op = network.config, Builder()
     weights = {name: tensor.float().numpy(force=True) for name, tensor in network.state_dict().items()}
@@ -48,7 +61,7 @@ def tabulated_graph(network: Any, int8: bool) -> onnx.ModelProto:
             term = op("Gather", f"table.{index}.{place}", neighbours[place - (width - 1) // 2])
             states = op("Add", states, term) if states else term
         states = op("Relu", states)  # (batch, tokens, filters)
-        maxima.append(op("Cast", op("ReduceMax", states, axes=[1], keepdims=0), to=FLOAT))
+        maxima.append(_maxima(op, states, int8))
         if config.mean_pooling:
             sums.append(op("Cast", op("Flatten", op("MatMulInteger" if int8 else "MatMul", ones, states)), to=FLOAT))
     counts = op("ReduceSum", op("Cast", "attention_mask", to=FLOAT), op.constant([1]))  # (batch, 1)
