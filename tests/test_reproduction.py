@@ -1,6 +1,7 @@
 """The runs behind the published tables, and their records."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 
@@ -146,3 +147,15 @@ def test_a_speed_is_shown_only_for_the_model_and_the_options_that_were_measured(
     else:
         with pytest.raises(KsentError, match="other models or options"):
             with_tables(page, Experiments(Records(tmp_path)))
+
+
+def test_the_readme_opens_with_the_figures_of_its_table():
+    opening = " ".join(PAGES[0].read_text(encoding="utf-8").partition("<!-- table")[0].split())
+    default, *_, koelectra = SHOWN["headline"](PUBLISHED)
+    films, size = "Films (%)", "Size (MB)"
+    assert (
+        f"is {default[size]} MB, scores {default[films]}% on NSMC, where KoELECTRA-small has {koelectra[films]}%"
+        in opening
+    )
+    promised = re.search(r"over ([\d,]+) reviews a second", opening)[1]
+    assert int(promised.replace(",", "")) < int(default["Texts a second"].replace(",", ""))

@@ -72,7 +72,8 @@ def _on_domains(experiments: Experiments, name: str) -> Row:
 
 def domains_entry(experiments: Experiments, name: str) -> Row:
     data = [*STAR_FILES.values(), "nsmc", "bab2min"]
-    return experiments.evaluation(name, "domains", data, partial(_on_domains, experiments, name))
+    svm_rows = {"recipe": load_recipe(name).model_dump(exclude_defaults=True)} if name in BESIDE_THE_SVM else {}
+    return experiments.evaluation(name, "domains", data, partial(_on_domains, experiments, name), **svm_rows)
 
 
 def domains_row(entry: Row, key: str = "balanced_accuracy") -> Row:

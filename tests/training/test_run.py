@@ -160,7 +160,7 @@ def test_keep_start_refuses_to_average_with_a_new_head(train, tmp_path, trained_
 def test_an_init_that_names_a_recipe_is_trained_first_on_the_same_split(train, tmp_path):
     first = write_recipe(tmp_path, "textcnn", data={"validation": 0.5})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("hf_ksent.training.recipe.RECIPES_FOLDER", first.parent)
+        patch.setattr("hf_ksent.training.recipe_files.RECIPES_FOLDER", first.parent)
         (tmp_path / "second.yaml").write_text("{init: textcnn, training: {max_steps: 1}}")
         assert train(None, "second", "tokenizer.max_length=50").code == 0
     assert hf_ksent.load(tmp_path / "model").max_length == 50

@@ -208,7 +208,7 @@ def test_a_teacher_that_names_a_recipe_is_trained_first_on_the_same_source(ksent
     source = {"data": "elsewhere.csv", "mapping": STARS}
     write_recipe(tmp_path, "textcnn", sources={"shop": source})
     write_recipe(tmp_path, "bilstm", sources={"shop": source}, distill={"teacher": "textcnn"})
-    monkeypatch.setattr("hf_ksent.training.recipe.RECIPES_FOLDER", tmp_path)
+    monkeypatch.setattr("hf_ksent.training.recipe_files.RECIPES_FOLDER", tmp_path)
     result = ksent("train", "bilstm", f"sources.shop.data={shop}", "training.max_steps=1", "--output", tmp_path / "out")
     assert "training.max_steps: not for textcnn" in result.err
     record = json.loads((tmp_path / "out" / "training.json").read_bytes())

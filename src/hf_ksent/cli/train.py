@@ -57,7 +57,8 @@ def train(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model or an unfinished run.")] = False,
 ) -> None:
     """Train a model from a recipe, or fine-tune one with --init."""
-    from hf_ksent.training.recipe import load_recipe, recipe_names
+    from hf_ksent.training.recipe import load_recipe
+    from hf_ksent.training.recipe_files import recipe_names
 
     overrides = list(arguments or [])
     if overrides and ("=" not in overrides[0] or Path(overrides[0]).is_file()):

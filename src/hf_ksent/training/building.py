@@ -19,7 +19,8 @@ from hf_ksent.tokenization.vocabularies import CHARACTER_KINDS, train_tokenizer
 from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.growing import grow_vocabulary
-from hf_ksent.training.recipe import Recipe, merge
+from hf_ksent.training.recipe import Recipe
+from hf_ksent.training.recipe_files import merge
 
 logger = logging.getLogger(__name__)
 

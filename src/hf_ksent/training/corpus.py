@@ -18,7 +18,8 @@ from hf_ksent.evaluation.records import read_record
 from hf_ksent.korean.clauses import find_clauses
 from hf_ksent.runtime.locating import model_folder
 from hf_ksent.tables.cells import shorten
-from hf_ksent.training.recipe import Recipe, Source, recipe_names
+from hf_ksent.training.recipe import Recipe, Source
+from hf_ksent.training.recipe_files import recipe_names
 from hf_ksent.training.sources import (
     MAIN,
     Loaded,

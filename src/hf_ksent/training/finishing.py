@@ -25,7 +25,8 @@ from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.folds import Fold
 from hf_ksent.training.linear_finishing import add_linear_path
 from hf_ksent.training.preparation import Prepared
-from hf_ksent.training.recipe import Recipe, change_paths, listed
+from hf_ksent.training.recipe import Recipe, listed
+from hf_ksent.training.recipe_files import change_paths
 from hf_ksent.training.trainer import validation_metrics
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ from typing import Any
 
 from hf_ksent.core.bundled import BUNDLED_MODELS
 from hf_ksent.core.errors import KsentError
-from hf_ksent.training.recipe import Recipe, listed, load_recipe, recipe_names
+from hf_ksent.training.recipe import Recipe, listed, load_recipe
+from hf_ksent.training.recipe_files import recipe_names
 
 logger = logging.getLogger(__name__)
 
