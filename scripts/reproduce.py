@@ -3,12 +3,13 @@
     python scripts/reproduce.py --data DATA --output runs [TABLE]...
 
 docs/papers.md describes the DATA folder. Each run leaves a record, and is not run again while its recipe and its data
-stay the same. An interrupted one resumes.
+stay the same. An interrupted one resumes. A table whose data is missing is skipped.
 """
 
 import argparse
 import logging
 import os
+import sys
 from pathlib import Path
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -24,6 +25,16 @@ def seeds(text: str) -> list[int]:
     if min(numbers := [int(number) for number in text.split(",")]) < 0 or len(set(numbers)) < len(numbers):
         raise argparse.ArgumentTypeError("give different whole numbers from 0 up, as in 0,1,2")
     return numbers
+
+
+def print_table(name: str, experiments: Experiments) -> bool:
+    """One table's missing data must not stop the hours of runs that come after it."""
+    try:
+        print(f"\n## {name}\n\n{markdown(TABLES[name](experiments))}", end="", flush=True)
+    except KsentError as error:
+        print(f"Error in {name}: {error}", file=sys.stderr)
+        return False
+    return True
 
 
 def main() -> None:
@@ -49,10 +60,15 @@ def main() -> None:
     records = PUBLISHED.records if args.publish else Records(folder / "records")
     experiments = Experiments(records, args.data, folder, args.full, args.seeds, args.bilm, args.publish)
     try:
-        for name in args.tables or TABLES:
-            print(f"\n## {name}\n\n{markdown(TABLES[name](experiments))}", end="", flush=True)
-    except KsentError as error:
-        parser.exit(1, f"Error: {error}\n")
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        parser.error(f"cannot make {folder} ({error.strerror}). Choose another --output.")
+    try:
+        failed = [name for name in args.tables or TABLES if not print_table(name, experiments)]
+    except KeyboardInterrupt:
+        parser.exit(130, "Interrupted. The same command goes on from the last checkpoint.\n")
+    if failed:
+        parser.exit(1, f"Not made: {', '.join(failed)}.\n")
 
 
 if __name__ == "__main__":

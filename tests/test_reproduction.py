@@ -73,7 +73,7 @@ def trainings(monkeypatch):
     return seeds
 
 
-def test_a_run_is_kept_only_for_the_same_recipe_and_data(run, trainings, tmp_path):
+def test_a_run_is_kept_only_for_the_same_recipe_and_data(run, trainings, tmp_path, caplog):
     experiments = Experiments(Records(tmp_path / "records"), tmp_path, tmp_path / "runs")
     first = experiments.scores(run)
     assert first[0]["rows"] == len(REVIEWS) - 200 and first[0]["accuracy"] > 0.9
@@ -81,6 +81,7 @@ def test_a_run_is_kept_only_for_the_same_recipe_and_data(run, trainings, tmp_pat
 
     write_rows(tmp_path / "train.csv", [(text, 1 - label) for text, label in REVIEWS[:200]])
     assert experiments.scores(run)[0]["accuracy"] < 0.1 and len(trainings) == 2
+    assert caplog.text.count("is of other data") == 1
     assert experiments.scores(replace(run, settings=["training.epochs=1"]))[0]["epochs"] < 2 and len(trainings) == 3
 
 
@@ -102,11 +103,15 @@ def test_records_replay_without_the_data_unless_the_recipe_has_changed(run, trai
         ("nonsense", "no table nonsense"),
         ("kim-sentences", "is missing"),
         ("--bilm paper/bilm", "not a folder"),
+        ("--output file", "Choose another --output"),
+        ("kim-sentences neutral", "Not made: kim-sentences, neutral"),
         ("--data nowhere", "not a folder"),
         ("--publish --full", "leave out --full"),
     ],
 )
 def test_bad_arguments_are_named(arguments, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").touch()
     monkeypatch.setattr(sys, "argv", ["", "--data", str(tmp_path), "--output", str(tmp_path), *arguments.split()])
     with pytest.raises(SystemExit) as stop:
         reproduce.main()

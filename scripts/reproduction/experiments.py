@@ -121,12 +121,16 @@ class Experiments:
     def _data(self, run: Run) -> list[str]:
         return [run.data.train, run.data.test, *run.files.values()]
 
+    def model_folder(self, name: str, inputs: Row, data: Sequence[str]) -> Path:
+        """Other inputs or other data give another folder."""
+        identity = json.dumps([inputs, self._digests(data)], sort_keys=True)
+        return self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
     def model(self, run: Run | Path) -> Path:
         """The folder of a run's model, which is trained unless one was from the same recipe and data."""
         if isinstance(run, Path):
             return run
-        identity = json.dumps([self.inputs(run), self._digests(self._data(run))], sort_keys=True)
-        output = self.folder / f"{run.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+        output = self.model_folder(run.name, self.inputs(run), self._data(run))
         if not output.exists():
             paths = {key: self.path(name) for key, name in run.files.items()}
             paths |= {"bilm": str(self.model(run.bilm))} if run.bilm else {}

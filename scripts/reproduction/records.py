@@ -1,6 +1,7 @@
 """What each run leaves behind: a small JSON file of all that it depended on, and of its figures."""
 
 import json
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from benchmarks.provenance import processor
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 from hf_ksent.evaluation.records import read_record
+
+logger = logging.getLogger("hf_ksent.reproduce")
 
 Row = dict[str, Any]
 
@@ -43,6 +46,8 @@ class Records:
         """The figures that `measure` gives. It runs unless a record has the same inputs and digests of the data."""
         path, run = self.folder / f"{name}.json", as_stored({"inputs": inputs, "data": data})
         if any(read_record(path).get(key) != value for key, value in run.items()):
+            if read_record(path).get("data", run["data"]) != run["data"]:
+                logger.warning(f"{path} is of other data than yours, and will be replaced.")
             started = time.monotonic()
             run["figures"] = measure()
             run |= {"date": date.today().isoformat(), "seconds": round(time.monotonic() - started)}

@@ -127,3 +127,8 @@ def test_an_ensemble_teaches_the_mean_of_its_logits_and_a_source_may_have_its_ow
     distill(own, Distill(teacher=members, weight=1))
     assert shared.targets == pytest.approx(softmax((logits[0] + logits[1]) / 2, axis=1))
     assert own.targets == pytest.approx(softmax(logits[1], axis=1))
+
+
+def test_a_mistyped_teacher_gets_a_suggestion():
+    with pytest.raises(KsentError, match=r"no such folder.*ksent-reviews"):
+        Teacher("ksent-reveiws", ["negative", "positive"])

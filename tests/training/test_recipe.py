@@ -32,6 +32,7 @@ def test_overrides_are_typed_and_leave_their_neighbours():
         ("paper/textcnn", "model.filters=0", "filters is 0"),
         ("paper/textcnn", "model.filters=many", "filters"),
         ("paper/textcnn", "epochs", "KEY=VALUE"),
+        ("paper/textcnn", "distill.teacher=[mine,", "quote all of it"),
         ("paper/textcnn", "architecture=textcn", "Did you mean 'textcnn'"),
         ("paper/kim-static", "vectors=null", "needs word vectors"),
         ("paper/charcnn-small", "model.input_length=50", "is 50.*at least 123"),

@@ -45,6 +45,10 @@ def test_nfd_gzip_and_text_under_a_binary_name(tmp_path):
     assert same(read(tmp_path, "3 2\n" + GLOVE, "w.bin"), VECTORS)
 
 
+def test_a_typed_jamo_finds_the_one_that_a_tokenizer_makes(tmp_path):
+    assert read(tmp_path, "\u1107 1 2\n\u1161 3 4\n").nearest("ㅂ")[0][0] == "\u1161"
+
+
 def test_odd_words(tmp_path):
     assert read(tmp_path, "a 1 2\n. . . 3 4\n\xa0 5 6\n10 7 8\n").words == ["a", ". . .", "\xa0", "10"]
 

@@ -71,7 +71,9 @@ def _raw_documents(source: str) -> Iterator[bytes]:
         return
     archive = next(folder.glob("raw.tar*"), None)
     if archive is None and folder.is_dir():
-        raise KsentError(f"{source} has no raw/ folder or raw.tar archive. Pass `data='nsmc'` to download it.")
+        raise KsentError(
+            f"{source} has no raw/ folder or raw.tar archive. Add NSMC's raw/ to it, or pass `data='nsmc'`."
+        )
     archive = archive or download(ARCHIVE_URL, cache_folder("nsmc") / "archive.tar.gz")
     try:
         with tarfile.open(archive) as tar:

@@ -40,7 +40,11 @@ def _maxima(op: Builder, states: str, int8: bool) -> str:
     window is fixed, so ReduceMax still gets one row for each window.
     """
     if int8:
-        window = {"kernel_shape": [POOLED_AT_ONCE], "strides": [POOLED_AT_ONCE], "pads": [0, POOLED_AT_ONCE - 1]}
+        window: dict[str, Any] = {
+            "kernel_shape": [POOLED_AT_ONCE],
+            "strides": [POOLED_AT_ONCE],
+            "pads": [0, POOLED_AT_ONCE - 1],
+        }
         states = op("Transpose", op("MaxPool", op("Transpose", states, perm=[0, 2, 1]), **window), perm=[0, 2, 1])
     return op("ReduceMax", op("Cast", states, to=FLOAT), axes=[1], keepdims=0)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from hf_ksent.core.bundled import BUNDLED_MODELS, pretrained_path
 from hf_ksent.core.caching import cached_arrays
-from hf_ksent.core.errors import KsentError
+from hf_ksent.core.errors import KsentError, suggest
 from hf_ksent.core.labels import MULTI_LABEL, SINGLE_LABEL
 from hf_ksent.modeling.bilm import BiLM
 from hf_ksent.tokenization.vocabularies import ENCODING_CHUNK
@@ -24,6 +25,8 @@ from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.precision import has_fast_bf16
 from hf_ksent.training.recipe import Distill, Teachers, listed
 from hf_ksent.vectors.files import WordVectors
+
+logger = logging.getLogger(__name__)
 
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
 TOKENS_PER_BATCH = 4096
@@ -47,6 +50,11 @@ class Teacher:
                 source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
             )
         except Exception as error:  # transformers raises many kinds, for a missing folder as for a damaged file
+            if "/" not in str(source) and not Path(source).exists():
+                raise KsentError(
+                    f"Could not load the teacher '{name}': there is no such folder, bundled model or Hub model within "
+                    f"reach. {suggest(name, BUNDLED_MODELS)}"
+                ) from error
             cause = str(error).splitlines()[0]
             raise KsentError(f"Could not load the teacher '{name}': {cause} Check distill.teacher.") from error
         if loading["missing_keys"]:
@@ -146,6 +154,9 @@ def distill(corpus: Corpus, options: Distill) -> None:
         start += count
         weight = options.weight if source.teacher_weight is None else source.teacher_weight
         if source.unlabelled or weight:
+            logger.info(
+                f"Scoring {count:,} {origin} texts with {', '.join(listed(source.teacher or options.teacher))}."
+            )
             scores = softened(mean_logits(source.teacher or options.teacher, corpus.texts[rows]))
             if source.unlabelled:
                 labels[rows] = scores

@@ -80,6 +80,8 @@ def _parse_override(override: str) -> dict[str, Any]:
     key, equals, text = override.partition("=")
     if not equals:
         raise KsentError(f"'{override}' is not KEY=VALUE. Write it as in training.epochs=2.")
+    if text.startswith("[") and "]" not in text:
+        raise KsentError(f"The list in '{override}' does not end. If the shell split it at a space, quote all of it.")
     value = parse_yaml(text, f"The value of {key}")
     for part in reversed(key.strip().split(".")):
         value = {part: value}

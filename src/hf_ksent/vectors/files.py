@@ -32,7 +32,7 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 TEXT_ROW = re.compile(rb"\s*\S+([ \t]+[\w+\-.,]+)+\s*?(\n|$)")
 CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 ZIP_ARCHIVE = b"PK\x03\x04"
-REMEDY = "Mend it, or fetch the file again."
+REMEDY = "If it is a file of vectors, mend it or fetch it again."
 
 Wanted = Callable[[str], bool]
 Row = tuple[str, np.ndarray | None]  # no vector for a word that is not wanted
@@ -45,7 +45,8 @@ class WordVectors(NamedTuple):
     def spelling(self, word: str) -> str | None:
         """The form in which `word` is here, if it is."""
         word = unicodedata.normalize("NFC", word)
-        return next((form for form in (word, word.lower()) if form in self.words), None)
+        forms = word, word.lower(), unicodedata.normalize("NFKC", word)  # a keyboard's ㅂ is not the jamo in a syllable
+        return next((form for form in forms if form in self.words), None)
 
     def advice(self, unknown: str) -> str:
         similar = get_close_matches(unicodedata.normalize("NFC", unknown), self.words[:50_000], n=1)
@@ -57,7 +58,7 @@ class WordVectors(NamedTuple):
         if (form := self.spelling(word)) is None:
             raise KsentError(
                 f"There is no vector for '{word}'. {self.advice(word)} "
-                "Unknown words need fastText's n-grams, which training with `method='fasttext'` saves."
+                "Unknown words need fastText's n-grams, which `method='fasttext'` saves in a .ngrams file beside them."
             )
         return form
 
