@@ -7,7 +7,7 @@ import pytest
 import torch
 from scipy.special import expit, softmax
 from sklearn.metrics import f1_score
-from support import ADVERBS, SUBJECTS, TEXTS, tiny_model
+from support import ADVERBS, REVIEWS, SUBJECTS, TEXTS, tiny_model
 from transformers import pipeline
 
 import hf_ksent
@@ -48,11 +48,24 @@ def test_the_model_computes_what_scikit_learn_fitted():
         assert logits.detach().numpy() == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("flipped", [False, True])
+def test_a_kept_head_goes_back_to_its_start_only_where_that_helps(tune, tmp_path, flipped):
+    labels = [["negative", "positive"][label ^ flipped] for _, label in REVIEWS[:100]]
+    result = tune(labels, "training.max_steps=40", f"training.learning_rate={0.02 if flipped else 5}")
+    saved = json.loads((tmp_path / "model" / "training.json").read_bytes())
+    assert (saved["linear_path"]["share_of_init"] == 1) != flipped
+    assert (saved["cross_validation"]["before"]["accuracy"] < 0.1) == flipped
+    assert ("no better than the model that it started from" in result.out) != flipped
+    answers = hf_ksent.load(tmp_path / "model").logits(TEXTS[100:]).argmax(axis=1)
+    assert np.mean(answers == [label ^ flipped for _, label in REVIEWS[100:]]) > 0.95
+
+
 def test_a_new_task_is_learnt_and_the_result_is_an_ordinary_model(tune, ksent, tmp_path):
     result, folder = tune(TOPICS[:100]), tmp_path / "model"
     assert "cross-validated on 100 rows" in result.out, result.err
     saved = json.loads((folder / "training.json").read_bytes())
     assert saved["cross_validation"]["after"]["accuracy"] > 0.95
+    assert saved["linear_path"]["share_of_init"] == 0 and "before" not in saved["cross_validation"]
     assert saved["linear_path"]["cost"] == 1.0  # labels without noise need the least regularisation
     assert json.loads((folder / "config.json").read_bytes())["format_version"] == 2
 

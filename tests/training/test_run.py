@@ -134,13 +134,19 @@ def test_keep_start_saves_a_point_between_the_start_and_the_trained_weights(trai
     train(variant, "training.max_steps=1", output="start")
     settings = ["--init", tmp_path / "start", "training.max_steps=3", "training.calibration=none"]
     settings.append("training.linear_path=false")
-    train(None, *settings, output="trained")
+    train(None, *settings, "training.keep_start=0", output="trained")
     train(None, *settings, "training.keep_start=0.25", output="kept")
     start, trained, kept = (weights(tmp_path / name) for name in ("start", "trained", "kept"))
     assert not torch.allclose(start["classifier.weight"], trained["classifier.weight"], atol=1e-5)
     torch.testing.assert_close(
         kept, {name: 0.25 * start[name] + 0.75 * trained[name] for name in start}, atol=1e-6, rtol=0, check_dtype=False
     )
+
+
+def test_the_weights_are_as_readable_as_the_other_files(train, tmp_path):
+    train("textcnn", "training.max_steps=1")
+    modes = {(tmp_path / "model" / name).stat().st_mode for name in ("config.json", "model.safetensors", "graph.onnx")}
+    assert len(modes) == 1
 
 
 def test_keep_start_needs_a_model_to_start_from(train):

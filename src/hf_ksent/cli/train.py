@@ -28,6 +28,9 @@ def _print_scores(record: dict[str, Any]) -> None:
         print(f"    {printable(name):<20}{figures}  ({metrics['rows']:,} rows)")
     if folds := record.get("cross_validation"):
         _print_models(f"More reliably, cross-validated on {folds['rows']:,} rows:", folds)
+    surest = folds or scores
+    if "macro_f1" in surest.get("before", ()) and surest["after"]["macro_f1"] <= surest["before"]["macro_f1"]:
+        print("On these rows it is no better than the model that it started from. Use that one, or add rows.")
 
 
 def train(

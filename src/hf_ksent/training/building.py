@@ -195,7 +195,7 @@ def _continued(recipe: Recipe, corpus: Corpus, name: str) -> Start:
     if old.label2id and old.label2id.keys() == head["label2id"].keys():
         order = [old.label2id[label] for label in corpus.validation.labels]
         model.classifier.load_state_dict({key: value[order] for key, value in source.classifier.state_dict().items()})
-    elif recipe.training.average_with_init:
+    elif recipe.training.average_with_init not in (0, "auto"):
         raise KsentError(
             f"The labels differ from those of {name}, so its head is of no use. Set training.average_with_init=0."
         )

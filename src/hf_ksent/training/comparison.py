@@ -1,5 +1,7 @@
 """Whether fine-tuning was worth it: the model before it, and a linear baseline, on the same validation rows."""
 
+import numpy as np
+
 from hf_ksent.core.labels import REGRESSION
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.baselines import svm_scores
@@ -8,13 +10,16 @@ from hf_ksent.torch_runtime.checkpoints import load_checkpoint
 from hf_ksent.training.trainer import validation_metrics
 
 
+def outputs_before(init: str, rows: Examples) -> dict[str, np.ndarray]:
+    """The starting model's logits, if it has the rows' labels."""
+    model = Classifier.from_model(*load_checkpoint(init))
+    if set(model.labels) != set(rows.labels) or model.problem_type != rows.problem_type:
+        return {}
+    return {"before": model.logits(rows.texts)[:, [model.labels.index(name) for name in rows.labels]]}
+
+
 def compare(init: str, train: Examples, validation: Examples) -> dict[str, dict[str, float]]:
-    outputs = {}
-    before = Classifier.from_model(*load_checkpoint(init))
-    if set(before.labels) == set(validation.labels) and before.problem_type == validation.problem_type:
-        outputs["before"] = before.logits(validation.texts)[
-            :, [before.labels.index(name) for name in validation.labels]
-        ]
+    outputs = outputs_before(init, validation)
     if validation.problem_type != REGRESSION:
         outputs["svm"] = svm_scores(train, validation.texts)
     return {

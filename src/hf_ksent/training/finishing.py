@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from importlib.metadata import version
 from itertools import chain, count
 from pathlib import Path, PurePath
@@ -20,7 +21,7 @@ from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.evaluation.records import read_record
 from hf_ksent.export.graph_files import complete_folder
 from hf_ksent.runtime.classifier import Classifier
-from hf_ksent.torch_runtime.checkpoints import load_checkpoint
+from hf_ksent.training.averaging import average_with_start, start_shares
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.folds import Fold
 from hf_ksent.training.linear_finishing import add_linear_path
@@ -34,14 +35,6 @@ logger = logging.getLogger(__name__)
 FEW_ROWS = 100
 RECORD_FILE = "training.json"
 LIBRARIES = ("hf_ksent", "torch", "transformers", "tokenizers", "accelerate")
-
-
-@torch.no_grad()
-def average_with_start(prepared: Prepared, share: float) -> None:
-    """The two ends of a fine-tuning run lie in one valley of the loss, so a point between them often beats both."""
-    start, _ = load_checkpoint(prepared.start_folder)
-    for name, parameter in prepared.model.named_parameters():
-        parameter.lerp_(start.get_parameter(name), share)
 
 
 def _calibrate(prepared: Prepared, recipe: Recipe) -> tuple[np.ndarray, dict[str, Any]]:
@@ -67,6 +60,7 @@ def calibrate_and_score(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -
     if recipe.training.linear_path:
         logits, record = add_linear_path(prepared, recipe, folds)
     else:
+        average_with_start(prepared, *start_shares(recipe, prepared.validation.labels))
         logits, record = _calibrate(prepared, recipe)
     validation = prepared.validation
     origins = np.array(validation.ids)
@@ -145,5 +139,6 @@ def save(prepared: Prepared, record: dict[str, Any], half: bool, folder: Path) -
     with staged(folder) as draft:
         model.save_pretrained(draft, state_dict=weights)
         prepared.tokenizer.save_pretrained(draft)
+        shutil.copymode(draft / "config.json", draft / "model.safetensors")  # safetensors ignores the umask
         complete_folder(draft, prepared.validation.texts)
         (draft / RECORD_FILE).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -15,7 +15,7 @@ ENOUGH_HELD_OUT = 250
 
 class Fold(NamedTuple):
     held_out: np.ndarray  # (training rows,) booleans
-    logits: np.ndarray  # (held-out rows, labels), of a network that learnt from the others
+    logits: np.ndarray  # (shares of the start, held-out rows, labels), of a network that learnt from the others
 
 
 def choose_folds(train: Examples, validation_rows: int, seed: int) -> list[np.ndarray]:

@@ -1,5 +1,6 @@
 """Giving a trained network its linear path, and scoring the two together on rows that neither has seen."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ import torch
 from hf_ksent.core.labels import REGRESSION
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.evaluation.baselines import svm_scores
-from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.training.averaging import average_with_start, start_shares, validation_logits
 from hf_ksent.training.blending import Blend, fit_blend
+from hf_ksent.training.comparison import outputs_before
 from hf_ksent.training.folds import Fold
 from hf_ksent.training.linear_fitting import COSTS, LinearModel, count_ngrams, fit_linear
 from hf_ksent.training.preparation import Prepared
@@ -22,6 +24,7 @@ SPARE_ROWS = 1000  # with this many validation rows, the path gains nothing from
 
 class Trial(NamedTuple):
     cost: float
+    share: float  # of the starting model in the network
     path: LinearModel  # of the training rows alone
     blend: Blend
     logits: np.ndarray  # (held-out rows, labels)
@@ -40,9 +43,8 @@ def _attach(prepared: Prepared, linear: LinearModel, blend: Blend) -> None:
 
 
 def _cross_validation(
-    every: Examples, parts: list[tuple[np.ndarray, np.ndarray]], held: Examples, logits: np.ndarray
+    every: Examples, parts: list[tuple[np.ndarray, np.ndarray]], held: Examples, outputs: dict[str, np.ndarray]
 ) -> dict[str, Any]:
-    outputs = {"after": logits}
     if held.problem_type != REGRESSION:
         outputs["svm"] = np.concatenate([svm_scores(every.take(fit), every.take(out).texts) for fit, out in parts])
     scores = {name: validation_metrics(values, held.targets, held.problem_type) for name, values in outputs.items()}
@@ -58,17 +60,20 @@ def add_linear_path(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -> tu
     # The rows that are fitted and the rows that are held out: first of the run itself, then of each fold.
     parts = [(np.arange(len(train)), np.arange(len(train), len(every)))]
     parts += [(np.flatnonzero(~fold.held_out), np.flatnonzero(fold.held_out)) for fold in folds]
-    network = Classifier.from_model(prepared.model, prepared.tokenizer).logits(validation.texts)
-    network = np.concatenate([network, *(fold.logits for fold in folds)])
+    shares = start_shares(recipe, validation.labels)
+    networks = np.concatenate([validation_logits(prepared, shares), *(fold.logits for fold in folds)], axis=1)
     held = every.take(np.concatenate([out for _, out in parts]))
 
-    def trial(cost: float) -> Trial:
+    def trials(cost: float) -> Iterator[Trial]:
         fitted = [fit_linear(counts[fit], every.take(fit), cost) for fit, _ in parts]
         linear = np.concatenate([model.logits(counts[out]) for model, (_, out) in zip(fitted, parts, strict=True)])
-        blend = fit_blend(network, linear, held, train, recipe.training.balance)
-        return Trial(cost, fitted[0], blend, blend.logits(network, linear))
+        for share, network in zip(shares, networks, strict=True):
+            blend = fit_blend(network, linear, held, train, recipe.training.balance)
+            yield Trial(cost, share, fitted[0], blend, blend.logits(network, linear))
 
-    cost, path, blend, logits = min(map(trial, COSTS), key=lambda tried: tried.blend.misfit)
+    tried = (trial for cost in COSTS for trial in trials(cost))
+    cost, share, path, blend, logits = min(tried, key=lambda trial: trial.blend.misfit)
+    average_with_start(prepared, share)
 
     own_split = not (recipe.data.validation_data or recipe.sources)
     refit = recipe.training.refit and own_split and len(validation) < SPARE_ROWS and blend.linear > 0
@@ -76,7 +81,9 @@ def add_linear_path(prepared: Prepared, recipe: Recipe, folds: list[Fold]) -> tu
     weights = {"network": float(blend.network), "linear": float(blend.linear)}
     record = {
         "temperature": 1 / weights["network"],
-        "linear_path": {"weights": weights, "cost": cost, "learnt_validation": bool(refit)},
+        "linear_path": {"weights": weights, "cost": cost, "share_of_init": share, "learnt_validation": bool(refit)},
     }
-    checked = {"cross_validation": _cross_validation(every, parts, held, logits)} if folds else {}
-    return logits[: len(validation)], record | checked
+    if folds:
+        before = outputs_before(recipe.init, held) if recipe.init else {}
+        record["cross_validation"] = _cross_validation(every, parts, held, before | {"after": logits})
+    return logits[: len(validation)], record

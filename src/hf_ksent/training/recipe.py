@@ -151,7 +151,7 @@ class Training(Section):
     rating_task: bool = False
     language_task: Annotated[float, Field(ge=0)] = 0
     adversarial: Annotated[float, Field(ge=0)] = 0
-    average_with_init: Annotated[float, Field(ge=0, lt=1)] = 0
+    average_with_init: Annotated[float, Field(ge=0, lt=1)] | Literal["auto"] = 0.0
     checks_per_epoch: PositiveInt = 1
     select_by: Literal["accuracy", "macro_f1", "loss", "last"] = "accuracy"
     patience: PositiveInt = 3
@@ -218,7 +218,7 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _only_a_trained_start_is_kept(self) -> Self:
-        if self.training.average_with_init and (not self.init or self.is_language_model):
+        if self.training.average_with_init not in (0, "auto") and (not self.init or self.is_language_model):
             raise ValueError("training.average_with_init is for fine-tuning a classifier. Pass `init`, or set it to 0.")
         return self
 

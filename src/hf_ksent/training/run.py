@@ -17,11 +17,11 @@ from safetensors import SafetensorError
 from hf_ksent.core.errors import KsentError
 from hf_ksent.core.files import staged
 from hf_ksent.corpora.nsmc import is_nsmc
-from hf_ksent.runtime.classifier import Classifier
+from hf_ksent.training.averaging import start_shares, validation_logits
 from hf_ksent.training.building import check_recipe
 from hf_ksent.training.comparison import compare
 from hf_ksent.training.corpus import Corpus, load_corpus, text_corpus
-from hf_ksent.training.finishing import average_with_start, calibrate_and_score, describe_run, save
+from hf_ksent.training.finishing import calibrate_and_score, describe_run, save
 from hf_ksent.training.folds import Fold, choose_folds, without_fold
 from hf_ksent.training.language_task import LanguageTask
 from hf_ksent.training.preparation import Prepared, prepare
@@ -93,10 +93,8 @@ def _fit(recipe: Recipe, prepared: Prepared, work: Path) -> dict[str, Any]:
 
 
 def _score_fold(recipe: Recipe, run: Prepared, folder: Path, path: Path) -> None:
-    if recipe.training.average_with_init:
-        average_with_start(run, recipe.training.average_with_init)
     with staged(path) as draft, draft.open("wb") as file:
-        np.save(file, Classifier.from_model(run.model, run.tokenizer).logits(run.validation.texts))
+        np.save(file, validation_logits(run, start_shares(recipe, run.validation.labels)))
     shutil.rmtree(folder)
 
 
@@ -110,7 +108,8 @@ def _cross_validate(recipe: Recipe, prepared: Prepared, work: Path) -> list[Fold
             run = without_fold(prepared, held_out)._replace(model=deepcopy(prepared.model))
             _fit(recipe, run, folder)
             on_main_process(partial(_score_fold, recipe, run, folder, path))
-        folds.append(Fold(held_out, on_main_process(partial(np.load, path))))
+        logits = on_main_process(partial(np.load, path))
+        folds.append(Fold(held_out, np.array(logits, ndmin=3)))  # an earlier release's file has no axis for the shares
     if folds and is_main_process():
         logger.info("Training the model itself.")
     return folds
@@ -123,8 +122,6 @@ def _finish(
     if not (finite and all(np.isfinite(fold.logits).all() for fold in folds)):
         shutil.rmtree(work)
         raise KsentError("Training diverged: the weights are not finite. Lower training.learning_rate.")
-    if recipe.training.average_with_init:
-        average_with_start(prepared, recipe.training.average_with_init)
     if not recipe.is_language_model:
         record |= calibrate_and_score(prepared, recipe, folds)
         if recipe.init and not recipe.sources:

@@ -14,5 +14,6 @@ training:
   checks_per_epoch: 2
   select_by: last  # a few dozen validation rows cannot tell checkpoints apart
   patience: 5
+  average_with_init: auto  # a few rows would otherwise undo what the model knew of sentiment
   linear_path: true
   precision: auto
