@@ -136,10 +136,9 @@ ELMO_ROWS = [
 def elmo_run(experiments: Experiments, number: int) -> Run:
     _, _, variant, settings = ELMO_ROWS[number - 1]
     settings = [*settings, *RAW_TEXT, FEW_VALIDATION_ROWS]
-    short = [*SHORT_RUN, *SHORT_VECTORS, *(["training.epochs=1"] if variant == 2 else [])]
     # A short run of Model 1 takes the biLM's tokenizer, so that the two models read the same pieces.
     bilm = None if experiments.full and variant == 1 else experiments.bilm_folder or BILM
-    return Run(f"elmo-{number}", f"paper/elmo-model{variant}", NSMC, settings, short, bilm=bilm)
+    return Run(f"elmo-{number}", f"paper/elmo-model{variant}", NSMC, settings, SHORT_RUN + SHORT_VECTORS, bilm=bilm)
 
 
 def elmo(experiments: Experiments) -> Iterator[Row]:

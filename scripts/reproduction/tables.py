@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hf_ksent.core.bundled import DEFAULT_MODEL
 from hf_ksent.core.errors import KsentError
-from reproduction import bundled, fine_tuning, papers, reviews, senses, speeds
+from reproduction import bundled, fine_tuning, papers, reviews, senses, speeds, teachers
 from reproduction.experiments import NOT_RUN, Experiments
 from reproduction.records import Records, Row
 
@@ -20,6 +20,7 @@ TABLES = {
     "charcnn": papers.charcnn,
     "senses": senses.senses,
     "bundled": bundled.accuracy,
+    "teachers": teachers.teachers,
     "coverage": bundled.coverage,
     "faithfulness": bundled.faithfulness,
     "other-domains": bundled.other_domains,
