@@ -77,17 +77,18 @@ class GroupingTrainer(Trainer):
 def fine_tune(encoder: Encoder, train: Examples, output: Path) -> None:
     """An interrupted run resumes."""
     set_seed(encoder.seed)
+    work, on_cpu = output.with_name(f"{output.name}.checkpoints"), not torch.cuda.is_available()
     model = AutoModelForSequenceClassification.from_pretrained(
         encoder.name,
         id2label=dict(enumerate(train.labels)),
         hidden_dropout_prob=0.0,  # one pass cannot overfit, and the masks are slow on a CPU
         attention_probs_dropout_prob=0.0,
+        attn_implementation="eager" if on_cpu else None,  # the fused kernel's backward pass is slow on short texts
     )
     tokenizer = AutoTokenizer.from_pretrained(encoder.name, model_max_length=encoder.max_length)
     tokenizer = cut_vocabulary(model, tokenizer, train.texts)
     ids = tokenizer(train.texts, truncation=True)["input_ids"]
     rows = [{"input_ids": row, "label": int(label)} for row, label in zip(ids, train.targets, strict=True)]
-    work, on_cpu = output.with_name(f"{output.name}.checkpoints"), not torch.cuda.is_available()
     arguments = TrainingArguments(
         str(work),
         num_train_epochs=encoder.epochs,
