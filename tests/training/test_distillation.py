@@ -9,7 +9,7 @@ import hf_ksent
 from hf_ksent import KsentError
 from hf_ksent.corpora.examples import Examples
 from hf_ksent.corpora.written_reviews import polar_reviews
-from hf_ksent.training.augmentation import splice_texts
+from hf_ksent.training.augmentation import alter_texts, splice_texts
 from hf_ksent.training.corpus import Corpus, load_corpus
 from hf_ksent.training.distillation import Teacher, distill
 from hf_ksent.training.recipe import Distill, Recipe, Source
@@ -45,16 +45,40 @@ def test_a_spliced_text_is_a_start_and_an_end_and_the_rare_class_gives_half_of_t
     assert splice_texts(texts, targets, 1000, seed=0) == spliced
 
 
+def test_an_altered_text_is_a_row_in_its_order_less_some_words_and_with_a_few_of_another():
+    rows = [[f"{row}{place}" for place in range(10)] for row in "가나"]
+    texts = [" ".join(words) for words in rows]
+    altered = alter_texts(texts, 2000, seed=0)
+    words = [text.split() for text in altered]
+    assert {word for text in words for word in text} == {*rows[0], *rows[1]}
+    assert np.mean([len(text) for text in words]) == pytest.approx(8.8, abs=0.1)
+    from_the_other_row = [min(sum(word[0] == row for word in text) for row in "가나") for text in words]
+    assert np.mean(from_the_other_row) == pytest.approx(8.8 * 0.08 / 2, abs=0.05)
+    assert np.mean([text == sorted(text) for text in words]) > 0.92**10
+    assert alter_texts(texts, 2000, seed=0) == altered
+
+
+def test_an_altered_text_keeps_a_word():
+    assert set(alter_texts(["좋다"], 100, seed=0)) == {"좋다"}
+
+
+def test_a_source_may_be_named_altered_unless_the_run_makes_such_texts():
+    recipe = {"init": "any", "sources": {"altered": {"data": "reviews.csv"}}}
+    assert list(Recipe(**recipe, distill={"teacher": "any"}).sources) == ["altered"]
+    with pytest.raises(ValueError, match="cannot be named 'altered'"):
+        Recipe(**recipe, distill={"teacher": "any", "altered": 1})
+
+
 def two_reviews():
     rows = Examples(["정말 최고예요", "너무 지루하다"], np.array([0, 1]), LABELS)  # against the teacher's answers
     return Corpus(rows.texts, np.eye(2), rows, rows, rows.texts, {"train": 2}, {"train": Source(data="reviews.csv")})
 
 
-def test_labelled_rows_blend_with_the_softened_teacher_and_spliced_ones_follow_it_alone(trained_folder):
+def test_labelled_rows_blend_with_the_softened_teacher_and_new_ones_follow_it_alone(trained_folder):
     corpus = two_reviews()
-    distill(corpus, Distill(teacher=str(trained_folder), weight=0.75, temperature=2, spliced=3))
+    distill(corpus, Distill(teacher=str(trained_folder), weight=0.75, temperature=2, spliced=3, altered=2))
     softened = softmax(hf_ksent.load(trained_folder).logits(corpus.texts) / 2, axis=1)
-    assert len(corpus.texts) == 8
+    assert corpus.counts == {"train": 2, "spliced": 6, "altered": 4}
     assert corpus.targets[:2] == pytest.approx(0.75 * softened[:2] + 0.25 * np.eye(2), abs=0.01)
     assert corpus.targets[2:] == pytest.approx(softened[2:], abs=0.01)
 

@@ -38,6 +38,7 @@ ROW_NOTES = {
     "other_domains": "Model-written, model-labelled reviews of shops, apps, restaurants and the like, counting repeats",
     "unlabelled": "Texts without labels",
     "spliced": "Texts spliced from two training rows each, and labelled by the teacher",
+    "altered": "Training rows with some words dropped or swapped, and labelled by the teacher",
     "joined": "Long texts made by joining training rows",
 }
 PERCENTAGES = {

@@ -10,6 +10,7 @@ from hf_ksent.korean.typos import add_typo, remove_spaces
 from hf_ksent.training.recipe import Augment
 from hf_ksent.vectors.thesaurus import Thesaurus
 
+DROP_CHANCE, SWAP_CHANCE = 0.12, 0.08  # of each word of an altered text
 JOINED_PARTS = (2, 7)
 SAME_CLASS_CHANCE = 0.5  # a long review mostly keeps to one verdict
 SUREST_PART = 0.98  # so that no one part outvotes all the others
@@ -57,6 +58,23 @@ def splice_texts(texts: list[str], targets: np.ndarray, count: int, seed: int) -
         return " ".join(first[: generator.randint(1, len(first))] + last[generator.randrange(len(last)) :])
 
     return [splice(words(), words()) for _ in range(count)]
+
+
+def alter_texts(texts: list[str], count: int, seed: int) -> list[str]:
+    """`count` new texts for a teacher to score: rows that lose some words, and have others swapped for any row's.
+
+    A splice has new neighbours only at its seam. These have them throughout, and still read much like real rows.
+    """
+    generator = random.Random(seed)
+
+    def any_word() -> str:
+        return generator.choice(generator.choice(texts).split() or [""])
+
+    def alter(text: str) -> str:
+        kept = [word for word in text.split() if generator.random() >= DROP_CHANCE] or text.split()
+        return " ".join(any_word() if generator.random() < SWAP_CHANCE else word for word in kept)
+
+    return [alter(generator.choice(texts)) for _ in range(count)]
 
 
 def join_rows(

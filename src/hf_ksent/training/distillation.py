@@ -19,7 +19,7 @@ from hf_ksent.core.errors import KsentError, suggest
 from hf_ksent.core.labels import MULTI_LABEL, SINGLE_LABEL
 from hf_ksent.modeling.bilm import BiLM
 from hf_ksent.tokenization.vocabularies import ENCODING_CHUNK
-from hf_ksent.training.augmentation import splice_texts
+from hf_ksent.training.augmentation import alter_texts, splice_texts
 from hf_ksent.training.building import require_splitter
 from hf_ksent.training.corpus import Corpus
 from hf_ksent.training.precision import has_fast_bf16
@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 TEXTS_PER_FILE = 50_000  # an interrupted run loses no more than this
 TOKENS_PER_BATCH = 4096
 LABEL_LOG_ODDS = 4.0  # 98%: about what a teacher gives a plain review
-SPLICING_SEED = 0  # not the recipe's, so that every student of a teacher shares its cached scores
+NEW_TEXTS_SEED = 0  # not the recipe's, so that every student of a teacher shares its cached scores
 
 
 class Teacher:
@@ -131,7 +131,7 @@ class Teacher:
 
 
 def distill(corpus: Corpus, options: Distill) -> None:
-    """Blend each source's teachers into its targets, and add spliced texts with the teachers' scores alone."""
+    """Blend each source's teachers into its targets, and add new texts with the teachers' scores alone."""
     problem_type = corpus.validation.problem_type
     if options.spliced and problem_type != SINGLE_LABEL:
         raise KsentError("distill.spliced needs one class for each row. Pass distill.spliced=0.")
@@ -163,6 +163,13 @@ def distill(corpus: Corpus, options: Distill) -> None:
             corpus.targets[rows] = weight * scores + (1 - weight) * labels[rows]
         elif problem_type == SINGLE_LABEL:  # certain labels would make the student far surer of this source's style
             corpus.targets[rows] = softened(LABEL_LOG_ODDS * labels[rows])
-    if count := round(options.spliced * len(corpus.texts)):
-        spliced = splice_texts(corpus.texts, labels, count, SPLICING_SEED)
-        corpus.add("spliced", spliced, softened(mean_logits(options.teacher, spliced)))
+
+    def add(origin: str, texts: list[str]) -> None:
+        logger.info(f"Scoring {len(texts):,} {origin} texts with {', '.join(listed(options.teacher))}.")
+        corpus.add(origin, texts, softened(mean_logits(options.teacher, texts)))
+
+    given = corpus.texts[:]
+    if count := round(options.spliced * len(given)):
+        add("spliced", splice_texts(given, labels, count, NEW_TEXTS_SEED))
+    if count := round(options.altered * len(given)):
+        add("altered", alter_texts(given, count, NEW_TEXTS_SEED))

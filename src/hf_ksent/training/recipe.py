@@ -128,6 +128,7 @@ class Distill(Section):
     teacher: Teachers
     text: str | None = None
     spliced: Annotated[float, Field(ge=0)] = 0
+    altered: Annotated[float, Field(ge=0)] = 0
     weight: Share = 0.8
     temperature: PositiveFloat = 1
 
@@ -232,7 +233,7 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _sources_can_be_used(self) -> Self:
         for name, source in self.sources.items():
-            if name in RESERVED_ORIGINS:
+            if name in RESERVED_ORIGINS or (name == "altered" and self.distill and self.distill.altered):
                 raise ValueError(f"a source cannot be named '{name}', which the run's record uses. Rename it.")
             if not source:
                 continue
