@@ -16,7 +16,7 @@ from hf_ksent.corpora.sources import load_examples
 from hf_ksent.evaluation.calibration import fit_temperature
 from hf_ksent.training.distillation import Teacher
 from reproduction.encoder import Encoder, fine_tune
-from reproduction.experiments import NOT_RUN, Experiments, percent
+from reproduction.experiments import Experiments, percent
 from reproduction.papers import VALIDATION
 from reproduction.records import Row
 
@@ -61,9 +61,6 @@ def _measure(experiments: Experiments) -> Row:
 
 
 def teachers(experiments: Experiments) -> Iterator[Row]:
-    if not (experiments.data_folder or "teachers" in experiments.records):
-        yield {"Teacher": XLM_R, "Accuracy": NOT_RUN}
-        return
     bundled = sorted({name for members in ENSEMBLES for name in members if name in BUNDLED_MODELS})
     inputs = {"encoder": asdict(ENCODER), "ensembles": ENSEMBLES, **weights(*bundled)}
     for name, scores in experiments.remember("teachers", inputs, ["nsmc"], partial(_measure, experiments)).items():
