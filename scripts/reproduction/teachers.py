@@ -25,7 +25,7 @@ ELMO = "ksent-elmo-bigru"
 ENSEMBLES = [
     [ELMO],
     [ELMO, "ksent-bilstm-attention"],
-    [ELMO, "ksent-bilstm-attention", "ksent-charcnn", "ksent-textcnn"],
+    [ELMO, "ksent-bilstm-attention", "ksent-charcnn"],
     [XLM_R],
     [ELMO, XLM_R],
 ]
