@@ -233,6 +233,7 @@ class Recipe(Section):
     @model_validator(mode="after")
     def _sources_can_be_used(self) -> Self:
         for name, source in self.sources.items():
+            # A stored recipe may have a source named "altered", so that name is refused only where it would clash.
             if name in RESERVED_ORIGINS or (name == "altered" and self.distill and self.distill.altered):
                 raise ValueError(f"a source cannot be named '{name}', which the run's record uses. Rename it.")
             if not source:
